@@ -1,0 +1,63 @@
+// The words and JSON shapes that are stored. Changing one is a change of format.
+
+export const jobStates = ["Scheduled", "Enqueued", "Processing", "Completed", "Failed", "Deleted"] as const;
+export type JobState = (typeof jobStates)[number];
+export type FinalState = Extract<JobState, "Completed" | "Failed" | "Deleted">;
+
+export const skipReasons = ["disabled", "missed", "overlap", "superseded", "undeclared"] as const;
+export type SkipReason = (typeof skipReasons)[number];
+
+export const entrySources = ["tick", "manual", "replay"] as const;
+export type EntrySource = (typeof entrySources)[number];
+
+export const attemptOutcomes = [
+  "running",
+  "completed",
+  "failed",
+  "cancelled",
+  "crashed",
+  "interrupted",
+] as const;
+export type AttemptOutcome = (typeof attemptOutcomes)[number];
+
+export const logLevels = ["debug", "info", "warn", "error"] as const;
+export type LogLevel = (typeof logLevels)[number];
+
+export const tasks = ["scheduler", "rescue", "cleanup"] as const;
+export type Task = (typeof tasks)[number];
+
+export const auditActions = [
+  "create",
+  "edit",
+  "delete",
+  "trigger",
+  "disable",
+  "enable",
+  "replay",
+  "override",
+  "enqueue",
+  "cancel",
+  "retry",
+  "pause",
+  "resume",
+] as const;
+export type AuditAction = (typeof auditActions)[number];
+
+export const auditTargetTypes = ["schedule", "job", "queue", "user", "token"] as const;
+export type AuditTargetType = (typeof auditTargetTypes)[number];
+
+export type AuditChanges = Record<string, { from: unknown; to: unknown }>;
+
+export interface StoredError {
+  name: string;
+  message: string;
+  stack?: string;
+  cause?: StoredError;
+}
+
+export interface DeclarationProblem {
+  /** Where the entry was written, such as `tickbook.schedules.json:12`. */
+  place: string;
+  name: string | null;
+  message: string;
+}

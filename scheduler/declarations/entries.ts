@@ -1,0 +1,12 @@
+import type { DeclarationProblem } from "../../db/vocabulary.ts";
+import type { JobType } from "../jobs/job-type.ts";
+
+/** An unchecked entry from a file, or what its reader already found wrong with it. */
+export type PlacedEntry = { place: string; definition: unknown } | DeclarationProblem;
+
+export interface Declarations {
+  jobs?: readonly JobType[];
+  schedules?: readonly unknown[];
+  /** Declared after `schedules`, each with the place to name if it is bad. */
+  placedSchedules?: readonly PlacedEntry[];
+}

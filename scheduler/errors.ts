@@ -1,0 +1,51 @@
+export const errorCodes = [
+  "invalid_cron",
+  "invalid_time_zone",
+  "invalid_name",
+  "invalid_input",
+  "invalid_config",
+  "not_found",
+  "conflict",
+  "too_large",
+  "unauthenticated",
+  "forbidden",
+  "unavailable",
+] as const;
+export type ErrorCode = (typeof errorCodes)[number];
+
+export interface FieldError {
+  /** A dotted path, such as `cron` or `input.list`. Empty for the value as a whole. */
+  field: string;
+  code: ErrorCode;
+  message: string;
+  /** A whole replacement for the field's value that would be accepted. */
+  suggestion?: string;
+  /** The entry's position, where a list was given. */
+  index?: number;
+}
+
+/** A refusal whose message is fit to show to whoever made the call. */
+export class TickbookError extends Error {
+  override readonly name = "TickbookError";
+  readonly code: ErrorCode;
+  readonly errors: FieldError[];
+
+  constructor(code: ErrorCode, message: string, options: ErrorOptions & { errors?: FieldError[] } = {}) {
+    super(message, options);
+    this.code = code;
+    this.errors = options.errors ?? [];
+  }
+}
+
+/** Goes by name, because Next.js loads this module once a bundle and `instanceof` fails between them. */
+export function isTickbookError(error: unknown): error is TickbookError {
+  return error instanceof Error && error.name === "TickbookError";
+}
+
+export function fieldError(fault: FieldError): TickbookError {
+  return new TickbookError(fault.code, fault.message, { errors: [fault] });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

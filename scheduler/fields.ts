@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+const maxNameLength = 200;
+
+/** Text that PostgreSQL stores unchanged: no NUL and no half of a surrogate pair. */
+export const textSchema = z
+  .string()
+  .refine((text) => !text.includes("\0") && text.isWellFormed(), "must be valid Unicode without NUL");
+
+/** The name of a schedule, job type, queue or app. */
+export const nameSchema = z
+  .string()
+  .trim()
+  .min(1, "must not be empty")
+  .refine(
+    (name) =>
+      name.length <= maxNameLength || (name.length <= 2 * maxNameLength && [...name].length <= maxNameLength),
+    `must be at most ${maxNameLength} characters`,
+  )
+  .refine((name) => !/[\p{Cc}\p{Cs}]/u.test(name), "must not contain control characters or broken Unicode");
+
+/** A Date, or ISO 8601 text with an offset. */
+export const instantSchema = z
+  .union([z.date(), z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })], {
+    error: 'must be a Date or ISO 8601 text with an offset, such as "2026-03-08T07:00:00Z"',
+  })
+  .transform((instant): Date => new Date(instant))
+  .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() <= 9999, "must be between 1970 and 9999");
+
+export const actorOptionsSchema = z.strictObject({
+  /** Who is acting, for the audit log. */
+  actor: nameSchema.default("library"),
+});
+export type ActorOptions = z.input<typeof actorOptionsSchema>;

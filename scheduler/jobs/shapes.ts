@@ -1,0 +1,84 @@
+import { z } from "zod";
+import {
+  attemptOutcomes,
+  jobStates,
+  logLevels,
+  type JobState,
+  type StoredError,
+} from "../../db/vocabulary.ts";
+
+export const storedErrorSchema: z.ZodType<StoredError> = z.object({
+  name: z.string(),
+  message: z.string(),
+  stack: z.string().optional(),
+  get cause() {
+    return storedErrorSchema.optional();
+  },
+});
+
+export const jobSchema = z.object({
+  id: z.string(),
+  job: z.string(),
+  scheduleName: z.string().nullable(),
+  scheduledFor: z.date(),
+  queue: z.string(),
+  input: z.unknown(),
+  state: z.enum(jobStates),
+  attempt: z.int().describe("Attempts started so far"),
+  createdAt: z.date(),
+  runAt: z.date().describe("When it may next start"),
+  startedAt: z.date().nullable(),
+  finishedAt: z.date().nullable(),
+  error: storedErrorSchema.nullable(),
+  result: z.unknown(),
+  deletedReason: z.string().nullable(),
+  waitingFor: z.string().nullable().describe('The policy that holds it back, such as `mutex "reports"`'),
+  cancelRequested: z.boolean(),
+});
+export type Job = z.infer<typeof jobSchema>;
+
+export const attemptSchema = z.object({
+  attempt: z.int(),
+  outcome: z.enum(attemptOutcomes),
+  node: z.string(),
+  startedAt: z.date(),
+  finishedAt: z.date().nullable(),
+  error: storedErrorSchema.nullable(),
+  result: z.unknown(),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+export const logLineSchema = z.object({
+  attempt: z.int(),
+  line: z.int().describe("Counts from 1 in each attempt"),
+  at: z.date(),
+  level: z.enum(logLevels),
+  message: z.string(),
+});
+export type LogLine = z.infer<typeof logLineSchema>;
+
+export const queueSchema = z.object({
+  id: z.string().describe("The name's UTF-8 in URL-safe base64"),
+  name: z.string(),
+  depth: z.int().describe("Jobs that are due and not yet started"),
+  scheduled: z.int(),
+  processing: z.int(),
+  oldestWaitMs: z.int().nullable(),
+  paused: z.boolean(),
+  pausedAt: z.date().nullable(),
+  pausedBy: z.string().nullable(),
+});
+export type Queue = z.infer<typeof queueSchema>;
+
+/** Each count stops at `cap`, which then means "at least". */
+export interface JobCounts {
+  states: Record<JobState, number>;
+  cap: number;
+}
+
+export interface JobTypeSummary {
+  name: string;
+  queue: string;
+  /** Each policy in words, such as `{ policy: "retry", summary: "3 attempts" }`. */
+  policies: { policy: string; summary: string }[];
+}

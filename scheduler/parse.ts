@@ -1,0 +1,75 @@
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
+
+const codeOfField: Record<string, ErrorCode> = {
+  name: "invalid_name",
+  cron: "invalid_cron",
+  timeZone: "invalid_time_zone",
+};
+
+/** Gives ` Did you mean "x"?` where one of `known` is close to `word`, and otherwise nothing. */
+export function didYouMean(word: string, known: readonly string[]): string {
+  if (known.length === 0 || word.length > 200) return "";
+  const nearest = closest(word, known);
+  const isClose = distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 2);
+  return isClose ? ` Did you mean "${nearest}"?` : "";
+}
+
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "unrecognized_keys": {
+      const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
+      const sentences = issue.keys.map(
+        (key) => `Unknown key ${JSON.stringify(key)}.${didYouMean(key, known)}`,
+      );
+      return sentences.join(" ");
+    }
+    case "invalid_type":
+      if (issue.input === undefined) return "is required";
+      return `must be ${/^[aeiou]/.test(issue.expected) ? "an" : "a"} ${issue.expected === "int" ? "integer" : issue.expected}`;
+    case "invalid_value":
+      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(" or ")}`;
+    case "too_big":
+      return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters" : ""}`;
+    case "too_small":
+      return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
+    default:
+      return undefined;
+  }
+}
+
+function toFieldError(issue: z.core.$ZodIssue, subject: string): FieldError {
+  const field = issue.path.join(".");
+  const isPredicate = /^[a-z]/.test(issue.message);
+  const message = isPredicate
+    ? `${field || subject} ${issue.message}.`
+    : `${field && `${field}: `}${issue.message}`;
+  return { field, code: codeOfField[field || subject] ?? "invalid_input", message };
+}
+
+const faultsInMessage = 20;
+
+/** One error for all the faults, with the first one's code unless `code` is given. */
+export function refusal(errors: FieldError[], code?: ErrorCode): TickbookError {
+  const lines = errors
+    .slice(0, faultsInMessage)
+    .map(({ index, message }) => (index === undefined ? message : `Entry ${index}: ${message}`));
+  if (errors.length > faultsInMessage) lines.push(`… and ${errors.length - faultsInMessage} more.`);
+  return new TickbookError(code ?? errors[0]?.code ?? "invalid_input", lines.join("\n"), { errors });
+}
+
+/** Checks a value from outside. `subject` names it in messages about the value as a whole. */
+export function parse<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  subject: string,
+  code?: ErrorCode,
+): z.output<Schema> {
+  const result = schema.safeParse(value, { error: wordIssue });
+  if (result.success) return result.data;
+  throw refusal(
+    result.error.issues.map((issue) => toFieldError(issue, subject)),
+    code,
+  );
+}

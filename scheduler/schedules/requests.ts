@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { actorOptionsSchema, instantSchema, nameSchema, textSchema } from "../fields.ts";
+import { pageQuerySchema } from "../paging.ts";
+
+export const scheduleStatuses = ["failing", "missed", "running", "disabled", "attention"] as const;
+
+export const scheduleFilterSchema = z.strictObject({
+  q: textSchema.trim().max(200).optional().describe("Part of the name or job type, in any case"),
+  job: nameSchema.optional(),
+  namePrefix: textSchema.max(400).optional(),
+  status: z.enum(scheduleStatuses).optional(),
+});
+export type ScheduleFilter = z.input<typeof scheduleFilterSchema>;
+
+export const scheduleSorts = [
+  "name",
+  "-name",
+  "nextExecution",
+  "-nextExecution",
+  "lastExecution",
+  "-lastExecution",
+] as const;
+
+export const scheduleQuerySchema = scheduleFilterSchema.extend({
+  ...pageQuerySchema.shape,
+  sort: z.enum(scheduleSorts).default("name"),
+});
+export type ScheduleQuery = z.input<typeof scheduleQuerySchema>;
+
+export const timelineSpans = ["1h", "24h", "7d"] as const;
+
+export const timelineQuerySchema = scheduleQuerySchema.extend({
+  span: z.enum(timelineSpans).default("24h").describe("How far it reaches on each side of now"),
+});
+export type TimelineQuery = z.input<typeof timelineQuerySchema>;
+
+export const disableOptionsSchema = actorOptionsSchema.extend({
+  note: textSchema.trim().max(1000).nullish(),
+  until: instantSchema.nullish().describe("Ticks up to and including this instant are skipped"),
+});
+export type DisableOptions = z.input<typeof disableOptionsSchema>;
+
+export const editOptionsSchema = z.strictObject({
+  /** Makes the call an operator's edit: it is audited, and on a declared schedule it becomes an override. */
+  actor: nameSchema.optional(),
+  /** The revision that the edit starts from, or 0 to create only. Any other stored revision is a conflict. */
+  revision: z.int().min(0).optional(),
+});
+export type EditOptions = z.input<typeof editOptionsSchema>;
+
+export const overrideSchema = z.strictObject({
+  cron: z.string().optional(),
+  timeZone: z.string().optional(),
+});
+export type Override = z.input<typeof overrideSchema>;
+
+export const scheduleSelectionSchema = z.union(
+  [z.strictObject({ names: z.array(nameSchema) }), z.strictObject({ filter: scheduleFilterSchema })],
+  { error: "must be { names } or { filter }" },
+);
+export type ScheduleSelection = z.input<typeof scheduleSelectionSchema>;
+
+export const bulkDisableOptionsSchema = disableOptionsSchema.extend({
+  skipNextTick: z.boolean().default(false).describe("Ends each schedule's pause after its own next tick"),
+});
+export type BulkDisableOptions = z.input<typeof bulkDisableOptionsSchema>;

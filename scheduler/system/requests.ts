@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { auditActions, auditTargetTypes, tasks } from "../../db/vocabulary.ts";
+import { nameSchema } from "../fields.ts";
+import { pageQuerySchema } from "../paging.ts";
+
+export const auditQuerySchema = pageQuerySchema.extend({
+  target: nameSchema.optional(),
+  targetType: z.enum(auditTargetTypes).optional(),
+  actor: nameSchema.optional(),
+  action: z.enum(auditActions).optional(),
+});
+export type AuditQuery = z.input<typeof auditQuerySchema>;
+
+export const taskQuerySchema = pageQuerySchema.extend({ task: z.enum(tasks).optional() });
+export type TaskQuery = z.input<typeof taskQuerySchema>;
