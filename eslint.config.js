@@ -1,0 +1,70 @@
+import nextVitals from "eslint-config-next/core-web-vitals";
+import nextTypeScript from "eslint-config-next/typescript";
+import { defineConfig, globalIgnores } from "eslint/config";
+
+const tests = ["**/*.test.{ts,tsx}", "**/*.spec.ts", "e2e/**", "test/**"];
+
+// Imports run one way: app → components; app and cli → server → scheduler → db.
+const directions = [
+  { target: "./db", from: ["./scheduler", "./server", "./cli", "./components", "./app"] },
+  { target: "./scheduler", from: ["./server", "./cli", "./components", "./app"] },
+  { target: "./server", from: ["./cli", "./components", "./app"] },
+  { target: "./cli", from: ["./components", "./app"] },
+  { target: "./components", from: ["./cli", "./app"] },
+  { target: "./app", from: ["./cli"] },
+];
+
+function restrictImports(...patterns) {
+  return { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] };
+}
+
+const sqlStaysInDb = {
+  regex: "^(drizzle-orm|postgres|@electric-sql/pglite)(/|$)",
+  message: "SQL lives in db/ alone.",
+};
+const engineIsFrameworkFree = {
+  regex: "^(next|react|react-dom)(/|$)",
+  message: "The engine knows nothing of Next or React.",
+};
+const componentsTakeLittle = {
+  regex: "^(@|(\\.\\./)*\\.\\.)/(db/|scheduler/(?!cron/)|server/(?!actions/))",
+  allowTypeImports: true,
+  message: "Components take only types, scheduler/cron and server/actions.",
+};
+
+export default defineConfig(
+  globalIgnores(["dist/", "db/migrations/", "test-results/", "playwright-report/", "**/.tickbook/"]),
+  nextVitals,
+  nextTypeScript,
+  {
+    // Packages cannot be part of a cycle here, and parsing them would take most of the run.
+    settings: { "import/ignore": ["node_modules"] },
+    rules: {
+      "import/no-cycle": ["error", { ignoreExternal: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      eqeqeq: ["error", "always", { null: "ignore" }],
+    },
+  },
+  {
+    files: ["**/*.{ts,tsx}"],
+    ignores: [...tests, "examples/**"],
+    rules: {
+      "import/no-restricted-paths": ["error", { zones: directions }],
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+    },
+  },
+  { files: ["{app,cli,server}/**"], ignores: tests, rules: restrictImports(sqlStaysInDb) },
+  { files: ["components/**"], ignores: tests, rules: restrictImports(sqlStaysInDb, componentsTakeLittle) },
+  { files: ["scheduler/**"], ignores: tests, rules: restrictImports(sqlStaysInDb, engineIsFrameworkFree) },
+  { files: ["db/**"], ignores: tests, rules: restrictImports(engineIsFrameworkFree) },
+  {
+    // These run the React Compiler over every file that they are given.
+    ignores: ["app/**", "components/**"],
+    rules: Object.fromEntries(
+      nextVitals
+        .flatMap((config) => Object.keys(config.rules ?? {}))
+        .filter((rule) => /^(react|react-hooks|jsx-a11y|@next\/next)\//.test(rule))
+        .map((rule) => [rule, "off"]),
+    ),
+  },
+);

@@ -1,0 +1,15 @@
+import type { NextConfig } from "next";
+
+const config: NextConfig = {
+  agentRules: false,
+  poweredByHeader: false,
+  devIndicators: false,
+  images: { unoptimized: true },
+  // `npm test` checks types. The build also runs on install, where that would only cost time.
+  typescript: { ignoreBuildErrors: true },
+  // Without these, Next looks for a workspace above the package and may find the user's.
+  outputFileTracingRoot: import.meta.dirname,
+  turbopack: { root: import.meta.dirname },
+};
+
+export default config;

@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { defineConfig } from "vitest/config";
+
+const root = import.meta.dirname;
+const generated = ["**/node_modules/**", "dist/**", ".next/**"];
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^tickbook$/, replacement: join(root, "scheduler/index.ts") },
+      { find: /^tickbook\/testing$/, replacement: join(root, "scheduler/testing/index.ts") },
+      { find: /^@\//, replacement: `${root}/` },
+    ],
+  },
+  test: {
+    // Limits are generous because they only matter when something has already gone wrong.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["**/*.test.{ts,tsx}"],
+          exclude: [...generated, "**/*.db.test.ts", "e2e/**"],
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "database",
+          include: ["**/*.db.test.ts"],
+          exclude: [...generated, "e2e/**"],
+          globalSetup: "test/global-setup.ts",
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "processes",
+          include: ["e2e/**/*.test.ts"],
+          exclude: generated,
+          globalSetup: "test/global-setup.ts",
+          fileParallelism: false,
+          testTimeout: 180_000,
+        },
+      },
+    ],
+  },
+});
