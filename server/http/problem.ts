@@ -1,0 +1,56 @@
+import { STATUS_CODES } from "node:http";
+import { z } from "zod";
+import { errorCodes, isTickbookError, type ErrorCode } from "../../scheduler/errors.ts";
+
+/** An error as RFC 9457 has it, with the library's `code` and `errors`. */
+export const problemSchema = z.object({
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  code: z.enum([...errorCodes, "internal"]),
+  errors: z
+    .array(
+      z.object({
+        field: z.string().describe("A dotted path, such as `input.list`; empty for the value as a whole"),
+        code: z.enum(errorCodes),
+        message: z.string(),
+        suggestion: z.string().optional().describe("A value for the field that would be accepted"),
+      }),
+    )
+    .optional(),
+});
+export type Problem = z.infer<typeof problemSchema>;
+
+export const problemType = "application/problem+json";
+
+const statusOfCode: Record<ErrorCode | "internal", number> = {
+  invalid_cron: 400,
+  invalid_time_zone: 400,
+  invalid_name: 400,
+  invalid_input: 400,
+  invalid_config: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  internal: 500,
+  unavailable: 503,
+};
+
+function problem(code: Problem["code"], detail: string): Problem {
+  const status = statusOfCode[code];
+  return { title: STATUS_CODES[status]!, status, detail, code };
+}
+
+/** Only a `TickbookError` is fit to show: any other may hold SQL or a secret. */
+export function problemOf(error: unknown): Problem {
+  if (!isTickbookError(error))
+    return problem("internal", "Something went wrong. The server's log has the cause.");
+  return { ...problem(error.code, error.message), ...(error.errors.length > 0 && { errors: error.errors }) };
+}
+
+export function problemResponse(error: unknown): Response {
+  const body = problemOf(error);
+  return Response.json(body, { status: body.status, headers: { "content-type": problemType } });
+}

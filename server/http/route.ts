@@ -1,0 +1,68 @@
+import type { z } from "zod";
+import { isTickbookError, TickbookError } from "../../scheduler/errors.ts";
+import { parse } from "../../scheduler/parse.ts";
+import { nameOfRestId } from "../../scheduler/rest-id.ts";
+import { authorise, type Access } from "../auth/authorise.ts";
+import type { Role } from "../auth/roles.ts";
+import { runningNode } from "../running-node.ts";
+import { problemResponse } from "./problem.ts";
+import { readJson, readQuery } from "./request.ts";
+
+export interface Call<Query, Body> extends Access {
+  /** One dynamic segment of the path, by the name in its folder's brackets. */
+  param(name: string): string;
+  query: Query;
+  body: Body;
+}
+
+export interface RouteSpec<Query, Body, Result> {
+  role: Role;
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** A `Response` is sent as it is, `undefined` as 204, and anything else as JSON. */
+  handle(call: Call<Query, Body>): Promise<Result>;
+}
+
+export type RouteHandler = (
+  request: Request,
+  context: { params: Promise<Record<string, string | string[]>> },
+) => Promise<Response>;
+
+function responseOf(result: unknown): Response {
+  if (result instanceof Response) return result;
+  return result === undefined ? new Response(null, { status: 204 }) : Response.json(result);
+}
+
+/** Makes a route handler that authorises, validates, and answers every error as a problem. */
+export function route<Query = undefined, Body = undefined>(
+  spec: RouteSpec<Query, Body, unknown>,
+): RouteHandler {
+  return async (request, context) => {
+    try {
+      const access = await authorise(spec.role);
+      const params = await context.params;
+      const result = await spec.handle({
+        ...access,
+        param: (name) => String(params[name]),
+        query: (spec.query && parse(spec.query, readQuery(request), "query")) as Query,
+        body: (spec.body && parse(spec.body, await readJson(request), "body")) as Body,
+      });
+      return responseOf(result);
+    } catch (error) {
+      if (!isTickbookError(error)) {
+        runningNode().logger.error(
+          { err: error },
+          `${request.method} ${new URL(request.url).pathname} failed`,
+        );
+      }
+      return problemResponse(error);
+    }
+  };
+}
+
+/** The name behind a schedule's or a queue's id. A malformed id is as unknown as any other. */
+export function nameOfId(id: string): string {
+  const name = nameOfRestId(id);
+  if (name !== null && [...name].length <= 200) return name;
+  throw new TickbookError("not_found", "Nothing has this id. An id is the name's UTF-8 in URL-safe base64.");
+}
