@@ -1,0 +1,135 @@
+import { TickbookError } from "../errors.ts";
+import { dayOfMonth, dayOfWeek, hour, minute, type Field } from "./fields.ts";
+import { canonicalText, cronError, parsePattern, type Pattern } from "./grammar.ts";
+import { describePattern } from "./reading.ts";
+import type { DayMatch, Dialect, RepeatedHour } from "./timing.ts";
+import { zoneNamed } from "./zone.ts";
+import { tickAfter, tickBefore } from "./zoned.ts";
+
+export interface CronOptions {
+  dialect?: Dialect;
+  dayMatch?: DayMatch;
+}
+
+export interface ZoneOptions {
+  /** An IANA name. Defaults to UTC. */
+  timeZone?: string;
+  repeatedHour?: RepeatedHour;
+}
+
+interface TimeOfDay {
+  hour: number;
+  minute?: number;
+}
+
+function oneOf<Value extends string>(
+  option: string,
+  value: Value | undefined,
+  choices: [Value, Value],
+): Value {
+  if (value === undefined || choices.includes(value)) return value ?? choices[0];
+  throw new TickbookError("invalid_input", `${option} must be "${choices[0]}" or "${choices[1]}".`);
+}
+
+function whole(field: Field, value: number): number {
+  if (Number.isInteger(value) && value >= field.min && value <= field.max) return value;
+  throw cronError(
+    `The ${field.label} must be a whole number from ${field.min} to ${field.max}, not ${value}.`,
+  );
+}
+
+function timeFields(time: TimeOfDay): string {
+  return `${whole(minute, time.minute ?? 0)} ${whole(hour, time.hour)}`;
+}
+
+/** A checked cron expression. */
+export class Cron {
+  /** The text as typed. */
+  readonly source: string;
+  /** @internal */
+  readonly pattern: Pattern;
+  #description: string | undefined;
+
+  private constructor(source: string, pattern: Pattern) {
+    this.source = source;
+    this.pattern = pattern;
+  }
+
+  static parse(text: string, options: CronOptions = {}): Cron {
+    const dialect = oneOf("dialect", options.dialect, ["strict", "extended"]);
+    const dayMatch = oneOf("dayMatch", options.dayMatch, ["either", "both"]);
+    return new Cron(text, parsePattern(text, dialect, dayMatch));
+  }
+
+  static everyMinute(): Cron {
+    return Cron.parse("* * * * *");
+  }
+
+  /** Takes the intervals that one expression keeps evenly: minutes that divide an hour, hours that divide a day. */
+  static everyMinutes(n: number): Cron {
+    if (Number.isInteger(n) && n > 0) {
+      if (n === 1) return Cron.everyMinute();
+      if (n === 60) return Cron.hourly();
+      if (n === 1440) return Cron.daily({ hour: 0 });
+      if (60 % n === 0) return Cron.parse(`*/${n} * * * *`);
+      if (n % 60 === 0 && 1440 % n === 0) return Cron.parse(`0 */${n / 60} * * *`);
+    }
+    throw cronError(
+      `No cron expression ticks evenly every ${n} minutes. Choose minutes that divide an hour, or whole hours that divide a day.`,
+    );
+  }
+
+  static hourly(time: { minute?: number } = {}): Cron {
+    return Cron.parse(`${whole(minute, time.minute ?? 0)} * * * *`);
+  }
+
+  static daily(time: TimeOfDay): Cron {
+    return Cron.parse(`${timeFields(time)} * * *`);
+  }
+
+  /** `day` is 1 for Monday, and 0 or 7 for Sunday. */
+  static weekly(time: TimeOfDay & { day: number }): Cron {
+    return Cron.parse(`${timeFields(time)} * * ${whole(dayOfWeek, time.day)}`);
+  }
+
+  /** Months that lack `day` are passed over. */
+  static monthly(time: TimeOfDay & { day: number }): Cron {
+    return Cron.parse(`${timeFields(time)} ${whole(dayOfMonth, time.day)} * *`);
+  }
+
+  /** Six fields, seconds first, with numbers for names. */
+  get canonical(): string {
+    return canonicalText(this.pattern);
+  }
+
+  /** The first tick strictly after an instant, or null if there is none. */
+  next(after: Date, options: ZoneOptions = {}): Date | null {
+    return this.#seek(tickAfter, after, options);
+  }
+
+  /** The last tick strictly before an instant, or null if there is none. */
+  previous(before: Date, options: ZoneOptions = {}): Date | null {
+    return this.#seek(tickBefore, before, options);
+  }
+
+  /** The English reading, such as "At 08:00 AM". */
+  describe(): string {
+    return (this.#description ??= describePattern(this.pattern));
+  }
+
+  toString(): string {
+    return this.source;
+  }
+
+  toJSON(): string {
+    return this.source;
+  }
+
+  #seek(search: typeof tickAfter, from: Date, options: ZoneOptions): Date | null {
+    const time = from instanceof Date ? from.getTime() : NaN;
+    if (Number.isNaN(time)) throw new TickbookError("invalid_input", "The instant must be a valid Date.");
+    const repeatedHour = oneOf("repeatedHour", options.repeatedHour, ["first", "both"]);
+    const tick = search(this.pattern, zoneNamed(options.timeZone ?? "UTC"), repeatedHour, time);
+    return tick === null ? null : new Date(tick);
+  }
+}

@@ -1,0 +1,79 @@
+import { fieldError, type TickbookError } from "../errors.ts";
+import { mapFields, splitFields } from "./fields.ts";
+import { expandMacro, macroNames, respell } from "./spelling.ts";
+import { GrammarFault, parseField, type ParsedField } from "./terms.ts";
+import type { DayMatch, Dialect } from "./timing.ts";
+
+const maxLength = 1000;
+
+/** A parsed expression. */
+export interface Pattern {
+  second: ParsedField;
+  minute: ParsedField;
+  hour: ParsedField;
+  dayOfMonth: ParsedField;
+  month: ParsedField;
+  dayOfWeek: ParsedField;
+  /** Whether a day needs to match only one of the two day fields. */
+  eitherDay: boolean;
+}
+
+type Six<Item> = [Item, Item, Item, Item, Item, Item];
+
+export function cronError(message: string, suggestion?: string): TickbookError {
+  return fieldError({ field: "cron", code: "invalid_cron", message, ...(suggestion && { suggestion }) });
+}
+
+function readMacro(macro: string, dialect: Dialect): string {
+  const expansion = expandMacro(macro);
+  if (expansion && dialect === "extended") return expansion;
+  if (expansion) throw new GrammarFault(`The macro ${macro} needs dialect "extended".`);
+  if (macro.toLowerCase() === "@reboot") {
+    throw new GrammarFault("The macro @reboot names no time, and a schedule never fires at start-up.");
+  }
+  throw new GrammarFault(
+    `Unknown macro ${JSON.stringify(macro)}. The extended dialect has ${macroNames.join(", ")}.`,
+  );
+}
+
+function read(expression: string, dialect: Dialect, dayMatch: DayMatch): Pattern {
+  const trimmed = expression.trim();
+  const texts = splitFields(trimmed.startsWith("@") ? readMacro(trimmed, dialect) : trimmed);
+  if (texts.length !== 5 && texts.length !== 6) {
+    const found = texts.length === 0 ? "is empty" : `has ${texts.length} field${texts.length > 1 ? "s" : ""}`;
+    throw new GrammarFault(
+      `The cron expression ${found}. It needs five fields (minute, hour, day of month, month, day of week), or six with seconds first.`,
+    );
+  }
+  if (texts.length === 5) texts.unshift("0");
+  const fields = mapFields(texts, (text, field) => parseField(text, field, dialect));
+  const [second, minute, hour, dayOfMonth, month, dayOfWeek] = fields as Six<ParsedField>;
+  const eitherDay = dayMatch === "either" && dayOfMonth.text !== "*" && dayOfWeek.text !== "*";
+  return { second, minute, hour, dayOfMonth, month, dayOfWeek, eitherDay };
+}
+
+function suggestionFor(expression: string, dialect: Dialect): string | undefined {
+  const respelt = respell(expression);
+  try {
+    read(respelt, dialect, "either");
+    return respelt.length <= maxLength ? respelt : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function parsePattern(expression: string, dialect: Dialect, dayMatch: DayMatch): Pattern {
+  if (typeof expression !== "string") throw cronError("The cron expression must be text.");
+  if (expression.length > maxLength) throw cronError("The cron expression is longer than 1,000 characters.");
+  try {
+    return read(expression, dialect, dayMatch);
+  } catch (error) {
+    if (!(error instanceof GrammarFault)) throw error;
+    const suggestion = suggestionFor(expression, dialect);
+    throw cronError(suggestion ? `${error.message} Write "${suggestion}".` : error.message, suggestion);
+  }
+}
+
+export function canonicalText({ second, minute, hour, dayOfMonth, month, dayOfWeek }: Pattern): string {
+  return [second, minute, hour, dayOfMonth, month, dayOfWeek].map(({ text }) => text).join(" ");
+}

@@ -1,0 +1,95 @@
+import { dayOfMonth, dayOfWeek, type Field } from "./fields.ts";
+import { withoutNames } from "./spelling.ts";
+import type { Dialect } from "./timing.ts";
+
+/** A day of the extended dialect, whose date depends on the month. */
+export type MovingDay =
+  | { kind: "last-day" }
+  | { kind: "last-workday" }
+  | { kind: "nearest-workday"; day: number }
+  | { kind: "last-weekday"; weekday: number }
+  | { kind: "nth-weekday"; weekday: number; nth: number };
+
+export interface ParsedField {
+  /** As typed, with numbers for names. */
+  text: string;
+  /** Ascending, each once. */
+  values: readonly number[];
+  movingDays: readonly MovingDay[];
+}
+
+/** What is wrong with an expression, before a suggestion is added. */
+export class GrammarFault extends Error {}
+
+const needsExtended = 'which needs dialect "extended"';
+const noMovingDays: readonly MovingDay[] = [];
+
+function refuse(field: Field, cause: string): never {
+  throw new GrammarFault(`The ${field.label} field ${cause}.`);
+}
+
+function valueIn(field: Field, digits: string): number {
+  const value = Number(digits);
+  if (value < field.min || value > field.max) {
+    refuse(field, `has ${digits}, which is out of its range ${field.min}-${field.max}`);
+  }
+  return value;
+}
+
+function readMovingDay(term: string, field: Field): MovingDay | undefined {
+  const [, digits, mark, nth] = /^(\d*)(LW|L|W|#)(\d*)$/.exec(term) ?? [];
+  if (field === dayOfMonth) {
+    if (term === "L") return { kind: "last-day" };
+    if (term === "LW") return { kind: "last-workday" };
+    if (digits && mark === "W" && !nth) return { kind: "nearest-workday", day: valueIn(field, digits) };
+  }
+  if (field === dayOfWeek && digits) {
+    const weekday = valueIn(field, digits) % 7;
+    if (mark === "L" && !nth) return { kind: "last-weekday", weekday };
+    if (mark === "#" && nth) {
+      if (!/^[1-5]$/.test(nth)) refuse(field, `has "${term}", but the number after # must be 1 to 5`);
+      return { kind: "nth-weekday", weekday, nth: Number(nth) };
+    }
+  }
+  return undefined;
+}
+
+/** Adds the values of `*`, `n`, `a-b`, or either span with a step. False for any other form. */
+function addValues(values: number[], term: string, field: Field): boolean {
+  const match = /^(?:\*|(\d+)(?:-(\d+))?)(?:\/(\d+))?$/.exec(term);
+  if (!match) return false;
+  const [, first, last, every] = match;
+  const from = first ? valueIn(field, first) : field.min;
+  const to = first ? valueIn(field, last ?? first) : field.max;
+  const step = every ? Number(every) : 1;
+  if (from > to) refuse(field, `has the reversed range "${term}"`);
+  if (first && !last && every) refuse(field, `has "${term}", but a step needs a range or * before it`);
+  if (step < 1 || step > field.max) refuse(field, `has a step of ${every}, which must be 1 to ${field.max}`);
+  for (let value = from; value <= to; value += step) values.push(field === dayOfWeek ? value % 7 : value);
+  return true;
+}
+
+function refuseTerm(term: string, field: Field): never {
+  if (term === "") refuse(field, "has a comma with no value beside it");
+  if (term === "?") refuse(field, `has "?", ${needsExtended} and stands alone`);
+  const numeric = withoutNames(term, field);
+  if (readMovingDay(numeric, field)) refuse(field, `has "${term}", ${needsExtended}`);
+  if (/^[\d*/-]+$/.test(numeric) && /[a-z]/i.test(term)) {
+    refuse(field, `has a name in "${term}", ${needsExtended}`);
+  }
+  refuse(field, `has ${JSON.stringify(term)}, which is not a number, a range or a step`);
+}
+
+export function parseField(typed: string, field: Field, dialect: Dialect): ParsedField {
+  const text = dialect === "extended" && typed !== "*" ? withoutNames(typed, field) : typed;
+  if (text === "*") return { text, values: field.all, movingDays: noMovingDays };
+  const values: number[] = [];
+  let movingDays = noMovingDays;
+  for (const term of text.split(",")) {
+    if (addValues(values, term, field)) continue;
+    const movingDay = dialect === "extended" ? readMovingDay(term, field) : undefined;
+    movingDays = [...movingDays, movingDay ?? refuseTerm(term, field)];
+  }
+  const ascending = values.length > 1 ? [...new Set(values)].sort((a, b) => a - b) : values.slice();
+  return { text, values: ascending, movingDays };
+}

@@ -1,0 +1,126 @@
+import { wallTimeAfter } from "./calendar.ts";
+import { everMatches, matchingDays, monthLength } from "./days.ts";
+import { hour, minute, month, second, splitFields, type Field } from "./fields.ts";
+import type { Pattern } from "./grammar.ts";
+import type { ParsedField } from "./terms.ts";
+import { ticksOf, type Ticks } from "./ticks.ts";
+import { dayMs, hourMs, minuteMs, secondMs, type Timing } from "./timing.ts";
+import { wallClock } from "./upcoming.ts";
+import { zoneNamed } from "./zone.ts";
+
+export interface CronWarning {
+  kind: "never" | "short-months" | "uneven-step" | "every-minute" | "repeated-hour" | "outlasts-interval";
+  message: string;
+  /** A whole replacement for the expression. */
+  suggestion?: string;
+}
+
+const list = new Intl.ListFormat("en-GB");
+
+function counted(count: number, unit: string): string {
+  return `${count} ${unit}${count === 1 ? "" : "s"}`;
+}
+
+function roughly(duration: number): string {
+  const units = Object.entries({ day: dayMs, hour: hourMs, minute: minuteMs });
+  const [unit, size] = units.find(([, size]) => duration >= size) ?? ["second", secondMs];
+  return counted(Math.round((duration / size) * 10) / 10, unit);
+}
+
+function shortMonths(pattern: Pattern): CronWarning[] {
+  const { values, movingDays, text } = pattern.dayOfMonth;
+  const dates = [...values, ...movingDays.flatMap((moving) => ("day" in moving ? [moving.day] : []))];
+  // A range or a step that runs to the month's end means "as far as there is one".
+  const named = text.split(",").map((term) => Number(term.replace(/W$/, "")));
+  const date = Math.max(0, ...dates.filter((each) => named.includes(each) || Math.min(...dates) > 28));
+  const lacking = pattern.month.values.filter((each) => monthLength(each, false) < date);
+  const firesAtEnd = (length: number): boolean =>
+    matchingDays(pattern, { length, firstWeekday: 0 }) >>> (length - 1) === 1 && !pattern.eitherDay;
+  const passedOver = lacking.filter((each) => !firesAtEnd(monthLength(each, false)));
+  if (passedOver.length === 0) return [];
+  const names = passedOver.map((each) => month.names[each - 1]! + (date === 29 ? " outside leap years" : ""));
+  const message = `There is no day ${date} in ${list.format(names)}, so that tick is passed over. For the last day of every month, write L in the extended dialect.`;
+  return [{ kind: "short-months", message }];
+}
+
+function unevenStep({ text, values }: ParsedField, field: Field, cycle: string): CronWarning[] {
+  const [, from = field.min, to = field.max, step] = /^(?:\*|(\d+)-(\d+))\/(\d+)$/.exec(text) ?? [];
+  const lastGap = values[0]! + field.all.length - values.at(-1)!;
+  const spansCycle = Number(from) < field.min + Number(step) && Number(to) === field.max;
+  if (!step || !spansCycle || lastGap === Number(step)) return [];
+  const message = `${text} starts over every ${cycle}, so one gap is ${counted(lastGap, field.label)} instead of ${Number(step)}.`;
+  return [{ kind: "uneven-step", message }];
+}
+
+function unevenDays({ text }: ParsedField, unit: "month" | "week"): CronWarning[] {
+  const step = Number(/^\*\/(\d+)$/.exec(text)?.[1] ?? 1);
+  if (step === 1 || (unit === "week" && step === 7)) return [];
+  const message = `${text} starts over every ${unit}, so the days are not always ${step} apart.`;
+  return [{ kind: "uneven-step", message }];
+}
+
+/** A `*` left in front of a single hour or minute, where 0 was probably meant. */
+function everyMinute(pattern: Pattern, source: string): CronWarning[] {
+  const isPoint = ({ text }: ParsedField): boolean => text !== "*" && !/-\d+(,|$)/.test(text);
+  const minuteSlip = pattern.minute.text === "*" && isPoint(pattern.hour);
+  const secondSlip = pattern.second.text === "*" && (minuteSlip || isPoint(pattern.minute));
+  if (!minuteSlip && !secondSlip) return [];
+  const texts = splitFields(source);
+  if (minuteSlip) texts[texts.length - 5] = "0";
+  if (secondSlip) texts[0] = "0";
+  const suggestion = texts.join(" ");
+  const message = `This fires every ${secondSlip ? "second" : "minute"} of the ${minuteSlip ? "hour" : "minute"} that it names. To fire once, write "${suggestion}".`;
+  return [{ kind: "every-minute", message, suggestion }];
+}
+
+/** Only a cron that runs through the hours rests: one that names 01:30 rightly fires once. */
+function repeatedHour(pattern: Pattern, timing: Timing, now: number): CronWarning[] {
+  const perHour = pattern.minute.values.length * pattern.second.values.length;
+  if (timing.repeatedHour === "both" || pattern.hour.values.length < (perHour > 1 ? 2 : 24)) return [];
+  const zone = zoneNamed(timing.timeZone);
+  for (let time = now; time <= now + 366 * dayMs; time += 3 * dayMs) {
+    const { at, before, after } = zone.changeNear(time);
+    if (after >= before || at < now) continue;
+    if ((wallTimeAfter(pattern, at + after - 1) ?? Infinity) >= at + before) continue;
+    const date = new Date(at + after).toISOString().slice(0, 10);
+    const message = `When clocks go back on ${date}, it rests while ${wallClock(at + after)} to ${wallClock(at + before)} repeats. With repeatedHour "both" it fires in both passes.`;
+    return [{ kind: "repeated-hour", message }];
+  }
+  return [];
+}
+
+function outlastsInterval(ticks: Ticks, now: number, usualDurationMs: number): CronWarning[] {
+  let shortest = Infinity;
+  for (let tick = ticks.next(now), sampled = 0; tick !== null && sampled < 100; sampled++) {
+    const next = ticks.next(tick);
+    shortest = Math.min(shortest, (next ?? Infinity) - tick);
+    tick = next;
+  }
+  if (usualDurationMs <= shortest) return [];
+  const message = `It usually runs for ${roughly(usualDurationMs)}, but its ticks come as little as ${roughly(shortest)} apart.`;
+  return [{ kind: "outlasts-interval", message }];
+}
+
+/** What is valid but may not be what its writer meant. Throws for a bad cron or zone. */
+export function cronWarnings(
+  timing: Timing,
+  { now, usualDurationMs }: { now: Date | number; usualDurationMs?: number | null },
+): CronWarning[] {
+  const ticks = ticksOf(timing);
+  const { pattern } = ticks.cron;
+  if (!everMatches(pattern)) {
+    return [{ kind: "never", message: "It never fires: none of its months has such a day." }];
+  }
+  return [
+    ...everyMinute(pattern, timing.cron),
+    ...unevenStep(pattern.second, second, "minute"),
+    ...unevenStep(pattern.minute, minute, "hour"),
+    ...unevenStep(pattern.hour, hour, "day"),
+    ...unevenDays(pattern.dayOfMonth, "month"),
+    ...unevenStep(pattern.month, month, "year"),
+    ...unevenDays(pattern.dayOfWeek, "week"),
+    ...shortMonths(pattern),
+    ...repeatedHour(pattern, timing, Number(now)),
+    ...(usualDurationMs ? outlastsInterval(ticks, Number(now), usualDurationMs) : []),
+  ];
+}
