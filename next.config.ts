@@ -8,8 +8,8 @@ const config: NextConfig = {
   // `npm test` checks types. The build also runs on install, where that would only cost time.
   typescript: { ignoreBuildErrors: true },
   // Without these, Next looks for a workspace above the package and may find the user's.
-  outputFileTracingRoot: import.meta.dirname,
-  turbopack: { root: import.meta.dirname },
+  outputFileTracingRoot: __dirname,
+  turbopack: { root: __dirname },
 };
 
 export default config;

@@ -1,11 +1,14 @@
 import type { Tickbook } from "../scheduler/api.ts";
-import { TickbookError } from "../scheduler/errors.ts";
 import type { Logger } from "../scheduler/logger.ts";
+import type { Metrics } from "./metrics/metrics.ts";
 
-/** What boot leaves for pages, routes and actions. */
+/** What boot leaves for the instrumentation hook, pages, routes and actions. */
 export interface RunningNode {
   tickbook: Tickbook;
   logger: Logger;
+  metrics: Metrics;
+  /** Starts the scheduler and the worker. If they cannot start, the process ends with the cause. */
+  start(): Promise<void>;
 }
 
 // Next.js loads each module once a bundle, so the one node of this process is kept on globalThis.
@@ -16,6 +19,13 @@ export function setRunningNode(node: RunningNode): void {
 }
 
 export function runningNode(): RunningNode {
-  if (!shared.tickbookNode) throw new TickbookError("unavailable", "Tickbook is still starting.");
+  if (!shared.tickbookNode) throw new Error("No node has booted in this process.");
   return shared.tickbookNode;
+}
+
+export async function startRunningNode(): Promise<void> {
+  if (shared.tickbookNode) return shared.tickbookNode.start();
+  // Next's own commands listen on every address and exit in the middle of a drain.
+  console.error("tickbook: Start with `npm start`, `npm run dev` or `tickbook start`, not with `next`.");
+  process.exit(1);
 }

@@ -17,10 +17,11 @@ export function assertLoopbackHost(headers: RequestHeaders): void {
 }
 
 /** Browsers name the calling page's origin on every write. Other clients send neither header. */
-export function assertSameSite(headers: RequestHeaders): void {
+export function assertSameSite(headers: RequestHeaders, method = "GET"): void {
   const origin = headers.get("origin");
+  const isWrite = method !== "GET" && method !== "HEAD";
   const isForeign = origin
     ? URL.parse(origin)?.host !== headers.get("host")?.toLowerCase()
-    : headers.get("sec-fetch-site") === "cross-site" && headers.get("sec-fetch-mode") !== "navigate";
+    : isWrite && ["cross-site", "same-site"].includes(headers.get("sec-fetch-site") ?? "");
   if (isForeign) throw new TickbookError("forbidden", "Requests from another site's pages are refused.");
 }

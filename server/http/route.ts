@@ -30,7 +30,8 @@ export type RouteHandler = (
 
 function responseOf(result: unknown): Response {
   if (result instanceof Response) return result;
-  return result === undefined ? new Response(null, { status: 204 }) : Response.json(result);
+  if (result === undefined) return new Response(null, { status: 204 });
+  return Response.json(result, { headers: { "cache-control": "no-store" } });
 }
 
 /** Makes a route handler that authorises, validates, and answers every error as a problem. */

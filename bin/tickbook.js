@@ -1,0 +1,13 @@
+#!/usr/bin/env node
+import { existsSync } from "node:fs";
+
+const built = ["../dist/cli/main.js", "../.next/BUILD_ID"];
+if (!built.every((file) => existsSync(new URL(file, import.meta.url)))) {
+  console.error(
+    "tickbook: This copy has not been built. In a checkout, run `npm run build`. " +
+      "An install from git builds in its `prepare` script, so it must be allowed to run scripts.",
+  );
+  process.exit(1);
+}
+
+await import("../dist/cli/main.js");

@@ -1,0 +1,22 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { ServerOptions } from "../../server/run-server.ts";
+import { withNodeOptions } from "../node-options.ts";
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a whole number up to 65535.");
+}
+
+export function startCommand(): Command {
+  const port = new Option("--port <number>", "the port to serve; 0 takes a free one");
+  const host = new Option("--host <address>", "the address to serve");
+  return withNodeOptions(new Command("start"))
+    .description("run the dashboard, the scheduler and a worker")
+    .addOption(port.env("PORT").default(3000).argParser(parsePort))
+    .addOption(host.env("TICKBOOK_HOST").default("127.0.0.1"))
+    .option("--dashboard-only", "declare, schedule and run nothing")
+    .action(async (options: ServerOptions) => {
+      const { runServer } = await import("../../server/run-server.ts");
+      await runServer(options);
+    });
+}

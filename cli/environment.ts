@@ -1,0 +1,14 @@
+import nextEnv from "@next/env";
+import { runsFromSource } from "../server/installation.ts";
+
+/** Sets NODE_ENV and reads the working directory's .env files, as Next's own commands do. */
+export function loadEnvironment(): void {
+  const env: Record<string, string | undefined> = process.env;
+  env.NODE_ENV ||= runsFromSource ? "development" : "production";
+  nextEnv.loadEnvConfig(process.cwd(), runsFromSource);
+
+  // `PORT=` in a .env file or a Compose file means "not set".
+  for (const [name, value] of Object.entries(env)) {
+    if (value === "" && /^(PORT$|TICKBOOK_)/.test(name)) delete env[name];
+  }
+}

@@ -1,0 +1,40 @@
+import { openDatabase } from "../db/open.ts";
+import type { Tickbook } from "../scheduler/api.ts";
+import type { Logger } from "../scheduler/logger.ts";
+import { assembleTickbook } from "../scheduler/tickbook.ts";
+import { loadProject } from "./config/project.ts";
+import { databaseLocation, describeLocation } from "./database-location.ts";
+
+export interface NodeOptions {
+  config?: string;
+  dataDir?: string;
+  /** False only checks that the schema is current. */
+  migrate: boolean;
+}
+
+export interface BootedNode {
+  tickbook: Tickbook;
+  /** Reads the schedules file again and applies it. */
+  reload(): Promise<void>;
+}
+
+/** Loads the user's project and opens the database. Nothing is scheduled until `tickbook.start()`. */
+export async function boot(options: NodeOptions, logger: Logger): Promise<BootedNode> {
+  const project = await loadProject({ cwd: process.cwd(), configPath: options.config });
+
+  const location = databaseLocation(options.dataDir);
+  if ("databaseUrl" in location && options.dataDir) {
+    logger.warn({}, "DATABASE_URL is set, so the data directory is not used");
+  }
+  logger.info({}, `Opening ${describeLocation(location)}`);
+  const database = await openDatabase({ ...location, migrate: options.migrate });
+
+  const tickbook = assembleTickbook(database, { ...project.options, logger });
+  return {
+    tickbook,
+    async reload() {
+      await tickbook.declare(await project.reloadDeclarations());
+      logger.info({}, "Reloaded the schedules");
+    },
+  };
+}

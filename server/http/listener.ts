@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { isIPv6, type AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
+import { messageOf, TickbookError } from "../../scheduler/errors.ts";
+import { admit } from "./gate.ts";
+
+export interface Address {
+  host: string;
+  /** 0 takes any free port. */
+  port: number;
+}
+
+export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export interface Listener extends Address {
+  server: Server;
+  url: string;
+  /** Requests that came earlier have been waiting for this. */
+  serve(handler: RequestHandler): void;
+  /** Gives the requests now under way a moment to be answered. */
+  finishRequests(): Promise<void>;
+}
+
+const requestGraceMs = 2000;
+
+function listenError(error: NodeJS.ErrnoException, { host, port }: Address): TickbookError {
+  const message =
+    error.code === "EADDRINUSE"
+      ? `Port ${port} on ${host} is already in use. Stop what uses it, or choose another with --port.`
+      : `Cannot listen on port ${port} of ${host}: ${messageOf(error)}`;
+  return new TickbookError("unavailable", message, { cause: error });
+}
+
+export async function listen(address: Address): Promise<Listener> {
+  let serve!: Listener["serve"];
+  const handler = new Promise<RequestHandler>((resolve) => (serve = resolve));
+  const underWay = new Set<ServerResponse>();
+
+  const server = createServer(async (request, response) => {
+    underWay.add(response);
+    response.once("close", () => underWay.delete(response));
+    const handle = await handler;
+    if (admit(request, response)) await handle(request, response);
+  });
+  await once(server.listen(address.port, address.host), "listening").catch((error) => {
+    throw listenError(error, address);
+  });
+
+  const { host } = address;
+  const { port } = server.address() as AddressInfo;
+  return {
+    server,
+    host,
+    port,
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+    serve,
+    async finishRequests() {
+      const closings = [...underWay].map((response) => once(response, "close"));
+      await Promise.race([Promise.allSettled(closings), setTimeout(requestGraceMs)]);
+    },
+  };
+}

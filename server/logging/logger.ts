@@ -1,0 +1,29 @@
+import { pino, type DestinationStream } from "pino";
+import pretty from "pino-pretty";
+import { z } from "zod";
+import { logLevels } from "../../db/vocabulary.ts";
+import type { Logger } from "../../scheduler/logger.ts";
+import { parse } from "../../scheduler/parse.ts";
+import { loggedError } from "./errors.ts";
+import { secretMasker } from "./secrets.ts";
+
+const levelSchema = z.enum([...logLevels, "silent"]).default("info");
+
+/** Sentences for a person at a terminal, and a line of JSON for each of them anywhere else. */
+function standardOutput(): DestinationStream {
+  if (!process.stdout.isTTY) return pino.destination({ sync: true });
+  return pretty({ sync: true, translateTime: "SYS:HH:MM:ss", include: "time,level,err" });
+}
+
+export function createLogger(env: Record<string, string | undefined>, output = standardOutput()): Logger {
+  return pino(
+    {
+      level: parse(levelSchema, env.TICKBOOK_LOG_LEVEL || undefined, "TICKBOOK_LOG_LEVEL", "invalid_config"),
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      serializers: { err: loggedError },
+      hooks: { streamWrite: secretMasker(env) },
+    },
+    output,
+  );
+}

@@ -1,0 +1,40 @@
+import { Gauge, Registry } from "prom-client";
+import type { Tickbook } from "../../scheduler/api.ts";
+import type { Queue } from "../../scheduler/jobs/shapes.ts";
+import { maxLabelValues } from "./bounded-label.ts";
+
+const queueGauges: [name: string, help: string, read: (queue: Queue) => number][] = [
+  ["depth", "Jobs that are due and not yet started", (queue) => queue.depth],
+  ["scheduled", "Jobs that wait for a later time", (queue) => queue.scheduled],
+  ["processing", "Jobs that are running", (queue) => queue.processing],
+  [
+    "oldest_wait_seconds",
+    "How long the oldest due job has waited",
+    (queue) => (queue.oldestWaitMs ?? 0) / 1000,
+  ],
+  ["paused", "1 while the queue is paused", (queue) => Number(queue.paused)],
+];
+
+/** The database's present state, which is the same from every node. */
+export async function clusterMetrics(tickbook: Tickbook): Promise<Registry> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+    new Gauge({ name: `tickbook_${name}`, help, labelNames, registers: [registry] });
+
+  const health = await tickbook.system.health();
+  gauge("healthy", "1 while this node's health check passes").set(Number(health.ok));
+  if (health.database !== "ok") return registry;
+
+  const [counts, queues] = await Promise.all([tickbook.schedules.counts(), tickbook.queues.list()]);
+  const { total, ...byStatus } = counts;
+  gauge("schedules", "Stored schedules").set(total);
+  const statuses = gauge("schedules_by_status", "Schedules in each status; one may be in several", "status");
+  for (const [status, count] of Object.entries(byStatus)) statuses.set({ status }, count);
+
+  const deepest = queues.toSorted((a, b) => b.depth - a.depth).slice(0, maxLabelValues);
+  for (const [name, help, read] of queueGauges) {
+    const series = gauge(`queue_${name}`, help, "queue");
+    for (const queue of deepest) series.set({ queue: queue.name }, read(queue));
+  }
+  return registry;
+}
