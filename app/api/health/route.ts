@@ -1,0 +1,3 @@
+import { getHealth } from "@/server/rest/system";
+
+export const GET = getHealth.serve;

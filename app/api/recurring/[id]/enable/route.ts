@@ -1,0 +1,4 @@
+import { route } from "@/server/http/route";
+import { enableSchedule } from "@/server/rest/schedules";
+
+export const POST = route(enableSchedule);

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { jobQuerySchema, jobRequestSchema, logQuerySchema } from "../../scheduler/jobs/requests.ts";
+import { attemptSchema, jobSchema, logLineSchema } from "../../scheduler/jobs/shapes.ts";
+import { jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
+
+export const listJobs = operation({
+  method: "GET",
+  path: "/api/jobs",
+  summary: "List jobs, newest first",
+  role: "viewer",
+  query: jobQuerySchema,
+  response: pageSchema(jobSchema),
+  handle: ({ tickbook, query }) => tickbook.jobs.list(query),
+});
+
+export const enqueueJob = operation({
+  method: "POST",
+  path: "/api/jobs",
+  summary: "Enqueue a job, for now or for later",
+  // Choosing a job's input is as much power as creating a schedule.
+  role: "admin",
+  body: jobRequestSchema,
+  response: jobIdSchema,
+  handle: ({ tickbook, actor, body: { job, input, ...options } }) =>
+    tickbook.jobs.enqueue(job, input, { ...options, actor }),
+});
+
+export const getJob = operation({
+  method: "GET",
+  path: "/api/jobs/{jobId}",
+  summary: "Read a job",
+  role: "viewer",
+  response: jobSchema,
+  handle: async ({ tickbook, param }) =>
+    (await tickbook.jobs.get(param("jobId"))) ?? notFound("job", param("jobId")),
+});
+
+export const listAttempts = operation({
+  method: "GET",
+  path: "/api/jobs/{jobId}/attempts",
+  summary: "List a job's attempts, oldest first",
+  role: "viewer",
+  response: z.array(attemptSchema),
+  handle: ({ tickbook, param }) => tickbook.jobs.attempts(param("jobId")),
+});
+
+export const listLogLines = operation({
+  method: "GET",
+  path: "/api/jobs/{jobId}/logs",
+  summary: "Read an attempt's log, also while it runs",
+  role: "viewer",
+  query: logQuerySchema,
+  response: z.array(logLineSchema),
+  handle: ({ tickbook, param, query }) => tickbook.jobs.logs(param("jobId"), query),
+});
+
+export const cancelJob = operation({
+  method: "POST",
+  path: "/api/jobs/{jobId}/cancel",
+  summary: "Delete a waiting job, or abort a running one",
+  role: "operator",
+  response: jobSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.jobs.cancel(param("jobId"), { actor }),
+});
+
+export const retryJob = operation({
+  method: "POST",
+  path: "/api/jobs/{jobId}/retry",
+  summary: "Enqueue a Failed or Deleted job again",
+  role: "operator",
+  response: jobSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.jobs.retry(param("jobId"), { actor }),
+});

@@ -1,0 +1,71 @@
+import type { z } from "zod";
+import manifest from "../../package.json" with { type: "json" };
+import { problemSchema, problemType } from "../http/problem.ts";
+import { componentSchemas, jsonSchemaOf } from "./json-schema.ts";
+import type { Description } from "./operation.ts";
+import { operations } from "./operations.ts";
+
+const pathParameters = {
+  id: "The name's UTF-8 in URL-safe base64, without padding",
+  jobId: "A job's id",
+};
+
+function content(schema: z.ZodType, type = "application/json"): object {
+  return { [type]: { schema: jsonSchemaOf(schema) } };
+}
+
+function parametersOf({ path, query }: Description): object[] {
+  const inPath = Object.entries(pathParameters)
+    .filter(([name]) => path.includes(`{${name}}`))
+    .map(([name, description]) => ({
+      name,
+      in: "path",
+      required: true,
+      description,
+      schema: { type: "string" },
+    }));
+  const fields = Object.entries((query && jsonSchemaOf(query).properties) ?? {});
+  return [...inPath, ...fields.map(([name, schema]) => ({ name, in: "query", schema }))];
+}
+
+function responsesOf({ response, responseType }: Description): object {
+  return {
+    ...(response
+      ? { 200: { description: "Done", content: content(response, responseType) } }
+      : { 204: { description: "Done" } }),
+    default: { description: "Refused, or failed", content: content(problemSchema, problemType) },
+  };
+}
+
+function describe(operation: Description): object {
+  const { summary, role, body } = operation;
+  return {
+    summary,
+    description: role ? `Needs the role ${role}.` : "Open to anyone.",
+    security: role ? undefined : [],
+    parameters: parametersOf(operation),
+    requestBody: body && { required: !body.safeParse({}).success, content: content(body) },
+    responses: responsesOf(operation),
+  };
+}
+
+/** The API as OpenAPI 3.1, made from the schemas that validate its requests. */
+export function openApiDocument(): object {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const [tag, group] of Object.entries(operations)) {
+    for (const [operationId, operation] of Object.entries(group)) {
+      const methods = (paths[operation.path] ??= {});
+      methods[operation.method.toLowerCase()] = { operationId, tags: [tag], ...describe(operation) };
+    }
+  }
+  return {
+    openapi: "3.1.0",
+    info: { title: "Tickbook", version: manifest.version, description: manifest.description },
+    security: [{ token: [] }, {}],
+    paths,
+    components: {
+      schemas: componentSchemas(),
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { TickbookError } from "../../scheduler/errors.ts";
+import type { Role } from "../auth/roles.ts";
+import type { RouteSpec } from "../http/route.ts";
+
+/** What the OpenAPI document says of a route. */
+export interface Description<Result = unknown> {
+  method: "GET" | "POST" | "PUT" | "DELETE";
+  /** With `{name}` where the route's folder has `[name]`. */
+  path: string;
+  summary: string;
+  /** Left out where the route is open to anyone. */
+  role?: Role;
+  query?: z.ZodType;
+  body?: z.ZodType;
+  /** Left out where the answer is 204. */
+  response?: z.ZodType<Result>;
+  /** Where the answer is not JSON. */
+  responseType?: string;
+}
+
+export type Operation<Query, Body, Result> = Description<Result> &
+  RouteSpec<Query, Body, NoInfer<Result> | Response>;
+
+/** Ties a handler's types to the schemas that validate its request and document its answer. */
+export function operation<Query = undefined, Body = undefined, Result = void>(
+  spec: Operation<Query, Body, Result>,
+): Operation<Query, Body, Result> {
+  return spec;
+}
+
+export function pageSchema<Item>(
+  item: z.ZodType<Item>,
+): z.ZodType<{ items: Item[]; totalCount: number; pageCount: number }> {
+  return z.object({ items: z.array(item), totalCount: z.int(), pageCount: z.int() });
+}
+
+export const jobIdSchema = z.object({ jobId: z.string() });
+
+export function notFound(subject: string, name: string): never {
+  throw new TickbookError("not_found", `There is no ${subject} ${JSON.stringify(name)}.`);
+}

@@ -1,0 +1,133 @@
+import { z } from "zod";
+import { fieldError } from "../../scheduler/errors.ts";
+import { instantSchema } from "../../scheduler/fields.ts";
+import { pageQuerySchema } from "../../scheduler/paging.ts";
+import {
+  disableOptionsSchema,
+  overrideSchema,
+  scheduleQuerySchema,
+} from "../../scheduler/schedules/requests.ts";
+import { historyEntrySchema, scheduleSchema } from "../../scheduler/schedules/shapes.ts";
+import { nameOfId } from "../http/route.ts";
+import { jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
+import { revisionSchema, scheduleBodySchema } from "./schedule-body.ts";
+
+export const listSchedules = operation({
+  method: "GET",
+  path: "/api/recurring",
+  summary: "List schedules",
+  role: "viewer",
+  query: scheduleQuerySchema,
+  response: pageSchema(scheduleSchema),
+  handle: ({ tickbook, query }) => tickbook.schedules.list(query),
+});
+
+export const getSchedule = operation({
+  method: "GET",
+  path: "/api/recurring/{id}",
+  summary: "Read a schedule",
+  role: "viewer",
+  response: scheduleSchema,
+  async handle({ tickbook, param }) {
+    const name = nameOfId(param("id"));
+    return (await tickbook.schedules.get(name)) ?? notFound("schedule named", name);
+  },
+});
+
+export const putSchedule = operation({
+  method: "PUT",
+  path: "/api/recurring/{id}",
+  summary: "Create a schedule, or replace its definition",
+  role: "admin",
+  body: scheduleBodySchema,
+  response: scheduleSchema,
+  handle({ tickbook, actor, param, body: { revision, ...definition } }) {
+    const name = nameOfId(param("id"));
+    if ((definition.name ?? name) !== name) {
+      const message = `name must be ${JSON.stringify(name)}, which the id stands for, or be left out.`;
+      throw fieldError({ field: "name", code: "invalid_name", message });
+    }
+    return tickbook.schedules.upsert({ ...definition, name }, { actor, revision });
+  },
+});
+
+export const removeSchedule = operation({
+  method: "DELETE",
+  path: "/api/recurring/{id}",
+  summary: "Remove a schedule and its history",
+  role: "admin",
+  async handle({ tickbook, actor, param }) {
+    const name = nameOfId(param("id"));
+    if (!(await tickbook.schedules.remove(name, { actor }))) notFound("schedule named", name);
+  },
+});
+
+export const listHistory = operation({
+  method: "GET",
+  path: "/api/recurring/{id}/history",
+  summary: "List what became of a schedule's ticks, newest first",
+  role: "viewer",
+  query: pageQuerySchema,
+  response: pageSchema(historyEntrySchema),
+  handle: ({ tickbook, param, query }) => tickbook.schedules.history(nameOfId(param("id")), query),
+});
+
+export const triggerSchedule = operation({
+  method: "POST",
+  path: "/api/recurring/{id}/trigger",
+  summary: "Run a schedule once now, even while it is disabled",
+  role: "operator",
+  response: jobIdSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.schedules.trigger(nameOfId(param("id")), { actor }),
+});
+
+export const disableSchedule = operation({
+  method: "POST",
+  path: "/api/recurring/{id}/disable",
+  summary: "Skip a schedule's ticks, for now or until a given time",
+  role: "operator",
+  body: disableOptionsSchema.omit({ actor: true }),
+  response: scheduleSchema,
+  handle: ({ tickbook, actor, param, body }) =>
+    tickbook.schedules.disable(nameOfId(param("id")), { ...body, actor }),
+});
+
+export const enableSchedule = operation({
+  method: "POST",
+  path: "/api/recurring/{id}/enable",
+  summary: "Resume a schedule at its next tick",
+  role: "operator",
+  response: scheduleSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.schedules.enable(nameOfId(param("id")), { actor }),
+});
+
+export const replayTick = operation({
+  method: "POST",
+  path: "/api/recurring/{id}/replay",
+  summary: "Run a skipped tick, at most once",
+  role: "operator",
+  body: z.strictObject({ scheduledFor: instantSchema }),
+  response: jobIdSchema,
+  handle: ({ tickbook, actor, param, body }) =>
+    tickbook.schedules.replay(nameOfId(param("id")), body.scheduledFor, { actor }),
+});
+
+export const putOverride = operation({
+  method: "PUT",
+  path: "/api/recurring/{id}/override",
+  summary: "Change the cron or zone of a declared schedule",
+  role: "admin",
+  body: overrideSchema.extend({ revision: revisionSchema }),
+  response: scheduleSchema,
+  handle: ({ tickbook, actor, param, body: { revision, ...override } }) =>
+    tickbook.schedules.override(nameOfId(param("id")), override, { actor, revision }),
+});
+
+export const removeOverride = operation({
+  method: "DELETE",
+  path: "/api/recurring/{id}/override",
+  summary: "Revert to the declared cron and zone",
+  role: "admin",
+  response: scheduleSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.schedules.override(nameOfId(param("id")), null, { actor }),
+});
