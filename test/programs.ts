@@ -36,3 +36,8 @@ export function unprivilegedUser(): { uid: number; gid: number } | undefined {
   const idOfNobody = (flag: string): number => Number(execFileSync("id", [flag, "nobody"]));
   return { uid: idOfNobody("-u"), gid: idOfNobody("-g") };
 }
+
+/** An installed browser. Where there is none, Playwright uses its own download. */
+export function findChromium(): string | undefined {
+  return process.env.CHROMIUM_PATH || findProgram("chromium", "google-chrome");
+}

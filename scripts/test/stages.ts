@@ -1,0 +1,59 @@
+import type { Requirement } from "./requirements.ts";
+
+export interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+export interface Stage {
+  name: string;
+  command: [program: string, ...args: string[]];
+  env?: Record<string, string>;
+  afterBuild?: boolean;
+  needs?: Requirement["name"][];
+  /** Reads the stage's JSON report. A stage without one counts as a single test. */
+  count?(report: string): Counts;
+}
+
+export const reportFolder = "test-results/reports";
+
+export function reportFile(stageName: string): string {
+  return `${reportFolder}/${stageName}.json`;
+}
+
+function vitest(name: string, ...flags: string[]): Stage {
+  const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${reportFile(name)}`];
+  return {
+    name,
+    command: ["vitest", "run", `--project=${name}`, ...reporters, ...flags],
+    count(report) {
+      const { numPassedTests, numFailedTests, numPendingTests } = JSON.parse(report);
+      return { passed: numPassedTests, failed: numFailedTests, skipped: numPendingTests };
+    },
+  };
+}
+
+const browser: Stage = {
+  name: "browser",
+  command: ["playwright", "test", "--reporter=list,json"],
+  env: { PLAYWRIGHT_JSON_OUTPUT_FILE: reportFile("browser") },
+  count(report) {
+    const { expected, unexpected, flaky, skipped } = JSON.parse(report).stats;
+    return { passed: expected, failed: unexpected + flaky, skipped };
+  },
+};
+
+export const build: Stage = { name: "build", command: ["node", "scripts/build.js"] };
+
+/** In the order in which they start: the longest first, so that no core idles at the end. */
+export const stages: Stage[] = [
+  build,
+  { ...vitest("database"), needs: ["postgresql"] },
+  { ...vitest("processes"), afterBuild: true, needs: ["postgresql"] },
+  { ...browser, afterBuild: true, needs: ["postgresql", "chromium"] },
+  { name: "lint", command: ["eslint", "--max-warnings=0"] },
+  { name: "types", command: ["tsc", "--project", "tsconfig.test.json"], afterBuild: true },
+  vitest("unit"),
+  { name: "format", command: ["prettier", "--check", "--log-level=warn", "."] },
+];
