@@ -1,0 +1,48 @@
+// No message here repeats a value, which may be a secret.
+import { z } from "zod";
+import { policiesSchema } from "../policies/schemas.ts";
+
+const argumentSchema = z.string().refine((text) => !text.includes("\0"), "must not contain NUL");
+const wordSchema = argumentSchema.refine((text) => text.trim() !== "", "must not be empty");
+
+export const commandSchema = z.strictObject({
+  command: z
+    .union([wordSchema, z.tuple([wordSchema], argumentSchema).readonly()], {
+      error: "must be a line for the shell, or a list of a program and its arguments",
+    })
+    .describe("A line for the shell, or a program and its arguments to run without one"),
+  shell: wordSchema.optional().describe("Defaults to /bin/sh"),
+  cwd: wordSchema.optional().describe("The directory to run in"),
+  env: z
+    .record(z.string(), argumentSchema)
+    .refine((env) => Object.keys(env).every((name) => /^[^=\0]+$/.test(name)), "must have names without =")
+    .default({})
+    .describe("Added to PATH, HOME, LOGNAME and LANG, which are all that a command inherits"),
+  stdin: z.string().optional().describe("Text for its standard input"),
+  ...policiesSchema.shape,
+});
+
+const httpToken = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export const httpSchema = z
+  .strictObject({
+    url: z.url({ protocol: /^https?$/, error: "must be a whole http or https URL" }),
+    method: z
+      .string()
+      .regex(/^[a-z]+$/i, "must be an HTTP method, such as POST")
+      .optional()
+      .describe("Defaults to GET, or to POST where there is a body"),
+    headers: z
+      .record(z.string(), z.string().regex(/^[\t\x20-\x7e]*$/, "must be one line of ASCII text"))
+      .refine(
+        (headers) => Object.keys(headers).every((name) => httpToken.test(name)),
+        "must have valid names",
+      )
+      .default({}),
+    body: z.unknown().optional().describe("Text is sent as it is, and anything else as JSON"),
+    ...policiesSchema.shape,
+  })
+  .refine(({ method = "POST", body }) => body === undefined || !/^(GET|HEAD)$/i.test(method), {
+    path: ["body"],
+    error: "must be left out of a GET or HEAD request",
+  });
