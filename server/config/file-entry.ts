@@ -1,0 +1,61 @@
+import { resolve } from "node:path";
+import { TickbookError } from "../../scheduler/errors.ts";
+import { nameSchema } from "../../scheduler/fields.ts";
+import { commandJob, type CommandJobOptions } from "../../scheduler/jobs/builtin/command.ts";
+import { httpJob, type HttpJobOptions } from "../../scheduler/jobs/builtin/http.ts";
+import type { JobType } from "../../scheduler/jobs/job-type.ts";
+import { policiesSchema } from "../../scheduler/jobs/policies/schemas.ts";
+import { didYouMean, parse } from "../../scheduler/parse.ts";
+import { entrySchema, workKeys } from "./file-schema.ts";
+
+const entryKeys = Object.keys(entrySchema.shape);
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function refuse(message: string): never {
+  throw new TickbookError("invalid_config", message);
+}
+
+/** The engine checks keys too, but knows nothing of `command` and `http`. */
+function checkKeys(entry: Record<string, unknown>): void {
+  const faults = Object.keys(entry)
+    .filter((key) => !entryKeys.includes(key))
+    .map((key) =>
+      Object.hasOwn(policiesSchema.shape, key)
+        ? `"${key}" is a policy: put it on the job type, or inside the "command" or "http" object.`
+        : `Unknown key ${JSON.stringify(key)}.${didYouMean(key, entryKeys)}`,
+    );
+  if (faults.length > 0) refuse(faults.join(" "));
+  const given = workKeys.filter((key) => key in entry);
+  if (given.length !== 1) refuse('A schedule needs exactly one of "job", "command" and "http".');
+}
+
+function optionsOf(work: unknown, mainKey: string, name: string): Record<string, unknown> {
+  if (!isObject(work)) return { [mainKey]: work, name };
+  if ("name" in work) refuse('"name" belongs to the schedule. Its job type takes the same name.');
+  return { ...work, name };
+}
+
+/**
+ * Splits an entry into the definition, which the engine checks, and the job type that it brings with it, if any.
+ * Commands run in `directory` unless they say otherwise.
+ */
+export function readEntry(entry: unknown, directory: string): { definition: unknown; jobType?: JobType } {
+  if (!isObject(entry)) refuse("A schedule must be an object.");
+  checkKeys(entry);
+  if ("job" in entry) return { definition: entry };
+
+  const { command, http, ...rest } = entry;
+  const name = parse(nameSchema, entry.name, "name");
+  if ("input" in entry) refuse('"input" is only for a "job". A command takes "stdin", and a request "body".');
+  const definition = { ...rest, job: name };
+  if ("http" in entry) {
+    return { definition, jobType: httpJob(optionsOf(http, "url", name) as unknown as HttpJobOptions) };
+  }
+  const options = optionsOf(command, "command", name);
+  const { cwd = "." } = options;
+  options.cwd = typeof cwd === "string" ? resolve(directory, cwd) : cwd;
+  return { definition, jobType: commandJob(options as unknown as CommandJobOptions) };
+}

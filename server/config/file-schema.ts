@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { commandSchema, httpSchema } from "../../scheduler/jobs/builtin/schemas.ts";
+import { definitionSchema } from "../../scheduler/schedules/definition.ts";
+
+/** An entry has exactly one of these. */
+export const workKeys = ["job", "command", "http"] as const;
+
+export const entrySchema = definitionSchema.partial({ job: true }).extend({
+  command: z
+    .union([commandSchema.shape.command, commandSchema])
+    .optional()
+    .describe("A command to run, in place of a job type"),
+  http: z
+    .union([httpSchema.shape.url, httpSchema])
+    .optional()
+    .describe("A request to make, in place of a job type"),
+});
+export type FileEntry = z.input<typeof entrySchema>;
+
+const oneKindOfWork = workKeys.map((key) => ({ required: key === "job" ? [key] : [key, "name"] }));
+
+export const fileSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    schedules: z.array(entrySchema.meta({ oneOf: oneKindOfWork })),
+  })
+  .meta({ title: "Tickbook schedules", allowComments: true, allowTrailingCommas: true });
+
+/** What ships as `schedules.schema.json`, for editors. */
+export function fileJsonSchema(): unknown {
+  return z.toJSONSchema(fileSchema, {
+    target: "draft-7",
+    io: "input",
+    // A policy's key may be a function in code, but in a file it is text.
+    unrepresentable: "any",
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema instanceof z.ZodCustom) jsonSchema.type = "string";
+    },
+  });
+}

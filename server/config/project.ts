@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { EngineOptions, TickbookConfig } from "../../scheduler/config.ts";
+import type { Declarations } from "../../scheduler/declarations/entries.ts";
+import { TickbookError } from "../../scheduler/errors.ts";
+import { importConfig } from "./config-module.ts";
+import { readSchedulesFile, type SchedulesFile } from "./schedules-file.ts";
+
+const configNames = ["ts", "mts", "js", "mjs"].map((ending) => `tickbook.config.${ending}`);
+const schedulesName = "tickbook.schedules.json";
+
+/** What the user's config and schedules file say together. */
+export interface Project {
+  options: EngineOptions;
+  /** The paths of those of the two files that exist. */
+  sources: string[];
+  /** Reads the schedules file again. Throws where it cannot be read, and the old declarations should then stay. */
+  reloadDeclarations(): Promise<Declarations>;
+}
+
+export interface ProjectLocation {
+  cwd: string;
+  /** A config, with its schedules file beside it; or a `.json` schedules file, with its config beside it. */
+  configPath?: string;
+}
+
+export function locateFiles({ cwd, configPath }: ProjectLocation): { config?: string; schedules: string } {
+  const named = configPath ? resolve(cwd, configPath) : undefined;
+  if (named && !existsSync(named))
+    throw new TickbookError("invalid_config", `There is no config at ${named}.`);
+  const directory = named ? dirname(named) : resolve(cwd);
+  if (named && !/\.jsonc?$/.test(named)) return { config: named, schedules: join(directory, schedulesName) };
+  const config = configNames.map((name) => join(directory, name)).find((path) => existsSync(path));
+  return { config, schedules: named ?? join(directory, schedulesName) };
+}
+
+/** A bad entry's last good definition stays in force, so it needs the job type that it had. */
+function withLastGoodTypes(file: SchedulesFile, previous: SchedulesFile): SchedulesFile {
+  const lacking = new Set(file.entries.map((entry) => ("message" in entry ? entry.name : null)));
+  for (const type of file.jobs) lacking.delete(type.name);
+  return { ...file, jobs: [...file.jobs, ...previous.jobs.filter((type) => lacking.has(type.name))] };
+}
+
+export async function loadProject(location: ProjectLocation): Promise<Project> {
+  const paths = locateFiles(location);
+  const config: TickbookConfig = paths.config ? await importConfig(paths.config) : {};
+  const { jobs = [], schedules = [] } = config;
+  const noFile: SchedulesFile = { jobs: [], entries: [] };
+  let file = noFile;
+
+  async function readDeclarations(): Promise<Required<Declarations>> {
+    const read = existsSync(paths.schedules) ? await readSchedulesFile(paths.schedules, jobs) : noFile;
+    file = withLastGoodTypes(read, file);
+    return { jobs: [...jobs, ...file.jobs], schedules, placedSchedules: file.entries };
+  }
+
+  return {
+    options: { ...config, ...(await readDeclarations()), schedules },
+    sources: [paths.config, paths.schedules].filter((path): path is string => !!path && existsSync(path)),
+    reloadDeclarations: readDeclarations,
+  };
+}

@@ -1,0 +1,77 @@
+import { basename, dirname } from "node:path";
+import { findNodeAtLocation, type Node } from "jsonc-parser";
+import type { PlacedEntry } from "../../scheduler/declarations/entries.ts";
+import { isTickbookError, messageOf, TickbookError } from "../../scheduler/errors.ts";
+import { nameSchema } from "../../scheduler/fields.ts";
+import type { JobType } from "../../scheduler/jobs/job-type.ts";
+import { didYouMean } from "../../scheduler/parse.ts";
+import { readEntry } from "./file-entry.ts";
+import { fileSchema } from "./file-schema.ts";
+import { membersOf, parseJsonc, valueOf, type JsoncDocument } from "./jsonc.ts";
+import { readTextFile } from "./text-file.ts";
+
+export interface SchedulesFile {
+  /** The types that its `command` and `http` entries make. */
+  jobs: JobType[];
+  entries: PlacedEntry[];
+}
+
+function entryNodes({ root, placeOf }: JsoncDocument): Node[] {
+  let at = root;
+  try {
+    const members = root.type === "object" ? membersOf(root) : new Map<string, Node>();
+    const known = Object.keys(fileSchema.shape);
+    for (const [key, value] of members) {
+      if (known.includes(key)) continue;
+      at = value.parent ?? value;
+      throw new Error(`Unknown key ${JSON.stringify(key)}.${didYouMean(key, known)}`);
+    }
+    const list = members.get("schedules");
+    if (list?.type !== "array") throw new Error('The file must hold { "schedules": [ … ] }.');
+    return list.children ?? [];
+  } catch (error) {
+    throw new TickbookError("invalid_config", `${placeOf(at)}: ${messageOf(error)}`);
+  }
+}
+
+/** The name that a bad entry would have had, so that its last good definition stays in force. */
+function nameOf(entry: Node): string | null {
+  const node = findNodeAtLocation(entry, ["name"]) ?? findNodeAtLocation(entry, ["job"]);
+  return nameSchema.safeParse(node?.value).data ?? null;
+}
+
+/**
+ * A bad entry becomes a problem among the entries. A fault in the file as a whole throws, since going on without
+ * the file would retire all its schedules.
+ */
+export async function readSchedulesFile(
+  path: string,
+  configJobs: readonly JobType[],
+): Promise<SchedulesFile> {
+  const label = basename(path);
+  const document = parseJsonc(await readTextFile(path, label), label);
+  const placeOfType = new Map(configJobs.map((type) => [type?.name, "the config"]));
+  const jobs: JobType[] = [];
+
+  const entries = entryNodes(document).map((node): PlacedEntry => {
+    const place = document.placeOf(node);
+    try {
+      const { definition, jobType } = readEntry(valueOf(node), dirname(path));
+      if (jobType) {
+        const taken = placeOfType.get(jobType.name);
+        if (taken)
+          throw new TickbookError(
+            "conflict",
+            `The name "${jobType.name}" is taken by a job type in ${taken}.`,
+          );
+        placeOfType.set(jobType.name, place);
+        jobs.push(jobType);
+      }
+      return { place, definition };
+    } catch (error) {
+      if (!isTickbookError(error)) throw error;
+      return { place, name: nameOf(node), message: error.message };
+    }
+  });
+  return { jobs, entries };
+}
