@@ -1,4 +1,5 @@
 // A command's output and a server's answer can repeat what they were given, and both reach the dashboard.
+import { unescape as percentDecoded } from "node:querystring";
 
 const secretName = /secret|token|key|pass|pwd|auth|credential|signature|cookie|webhook|dsn/i;
 const plainHeader = /^(accept|accept-.*|content-.*|user-agent|host|cache-control|origin)$/i;
@@ -18,17 +19,16 @@ export function redactor(secrets: readonly string[]): Redact {
   return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, "[hidden]"), text);
 }
 
-function withDecoded(encoded: string): string[] {
-  return [encoded, new URLSearchParams(`=${encoded}`).get("") ?? ""];
-}
-
 export function secretsInUrl(url: URL): string[] {
   const segments = url.pathname.split("/").filter((part) => part.length >= shortestUnnamedSecret);
   const values = url.search.split("&").flatMap((pair) => {
     const [, name = "", value = ""] = /^([^=]*)=(.*)$/.exec(pair) ?? [];
     return secretName.test(name) || value.length >= shortestUnnamedSecret ? [value] : [];
   });
-  return [url.password || url.username, ...segments, ...values].flatMap(withDecoded);
+  const login = `${url.username}:${url.password}`;
+  const basicAuth = login === ":" ? "" : Buffer.from(percentDecoded(login)).toString("base64");
+  const encoded = [url.password || url.username, ...segments, ...values];
+  return [basicAuth, ...encoded, ...encoded.map((part) => percentDecoded(part))];
 }
 
 export function secretsInHeaders(headers: Record<string, string>): string[] {
