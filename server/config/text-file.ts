@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { messageOf, TickbookError } from "../../scheduler/errors.ts";
 
-const maxBytes = 20 * 1024 * 1024;
+export const maxFileBytes = 20 * 1024 * 1024;
 
 const causes: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -18,10 +18,10 @@ export async function readTextFile(source: string | Readable, label: string): Pr
   try {
     for await (const chunk of typeof source === "string" ? createReadStream(source) : source) {
       size += (chunk as Buffer).length;
-      if (size > maxBytes) break;
+      if (size > maxFileBytes) break;
       chunks.push(chunk as Buffer);
     }
-    if (size <= maxBytes) return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    if (size <= maxFileBytes) return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
     const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new TickbookError("invalid_config", `Cannot read ${label}: ${cause}.`, { cause: error });

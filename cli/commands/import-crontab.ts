@@ -1,0 +1,45 @@
+import { homedir, userInfo } from "node:os";
+import { Command } from "commander";
+import { readTextFile } from "../../server/config/text-file.ts";
+import { counted, printJson, remark } from "../output/text.ts";
+
+interface ImportOptions {
+  system?: boolean;
+  tz?: string;
+  disabled?: boolean;
+}
+
+async function importCrontab(file: string, options: ImportOptions): Promise<void> {
+  const { convertCrontab } = await import("../crontab/convert.ts");
+  const label = file === "-" ? "stdin" : file;
+  const { schedules, notes } = convertCrontab(
+    await readTextFile(file === "-" ? process.stdin : file, label),
+    {
+      timeZone: options.tz?.trim() ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      home: homedir(),
+      systemUser: options.system ? userInfo().username : undefined,
+      disabled: options.disabled ?? false,
+    },
+  );
+  printJson({ $schema: "./node_modules/tickbook/schedules.schema.json", schedules });
+  for (const { line, message } of notes) remark(`${label}:${line}: ${message}`);
+  remark(`Imported ${counted(schedules.length, "schedule")}.`);
+  if (notes.some(({ isFault }) => isFault)) process.exitCode = 1;
+}
+
+export function importCrontabCommand(): Command {
+  return new Command("import-crontab")
+    .description("print a crontab as a schedules file of command jobs")
+    .argument("<file>", "the crontab, or - for standard input")
+    .option("--system", "it has a user column, as /etc/crontab and the files in /etc/cron.d do")
+    .option("--tz <zone>", "the zone that cron runs in (default: this host's)")
+    .option("--disabled", "import every schedule disabled, to move over one at a time")
+    .addHelpText(
+      "after",
+      `
+What cannot carry over is reported on standard error, with its line. It exits with 1 if a line could not be read.
+
+  crontab -l | tickbook import-crontab - > tickbook.schedules.json`,
+    )
+    .action(importCrontab);
+}

@@ -1,0 +1,161 @@
+// Where crontab(5) is silent, the expected values are what Debian's cron 3.0pl1-162 does.
+import { describe, expect, test } from "vitest";
+import { fileSchema } from "../../server/config/file-schema.ts";
+import { convertCrontab, type Host } from "./convert.ts";
+
+function convert(text: string, host: Partial<Host> = {}) {
+  const converted = convertCrontab(text, {
+    timeZone: "Europe/Paris",
+    home: "/home/ada",
+    disabled: false,
+    ...host,
+  });
+  fileSchema.parse({ schedules: converted.schedules });
+  return converted;
+}
+
+const namesOf = (text: string) => convert(text).schedules.map(({ name }) => name);
+
+test("it writes out what cron implies", () => {
+  expect(convert("30 4 1,15 * 5 ./backup.sh  --full # kept")).toEqual({
+    schedules: [
+      {
+        name: expect.stringMatching(/^backup-[\da-f]{6}$/),
+        cron: "30 4 1,15 * 5",
+        timeZone: "Europe/Paris",
+        overlap: "allow",
+        command: { command: "./backup.sh  --full # kept", cwd: "/home/ada" },
+      },
+    ],
+    notes: [],
+  });
+});
+
+test("comments, blank lines, tabs and CRLF change nothing", () => {
+  expect(convert("# m h\r\n\r\n \tA\t=\t1\r\n  # x\r\n\t0\t4  * * *\t\tjob\r\n")).toEqual(
+    convert("A=1\n0 4 * * * job"),
+  );
+});
+
+test.each([
+  ["0 9 1 JAN,jul Mon-Fri", "0 9 1 1,7 1-5", undefined, undefined],
+  ["0 9 1 * sun", "0 9 1 * 0", undefined, undefined],
+  ["0 9 */2 * 1", "0 9 */2 * 1", "both", undefined],
+  ["0 9 1-31/2 * 1", "0 9 1-31/2 * 1", undefined, undefined],
+  ["0 9 */40 * 1", "0 9 1 * 1", "both", undefined],
+  ["*/60 9 1 * 1", "0 9 1 * 1", undefined, "both"],
+  ["10-50/90 */24 1 * 1", "10 0 1 * 1", undefined, "both"],
+  ["@hourly", "0 * * * *", "both", "both"],
+  ["@weekly", "0 0 * * 0", "both", undefined],
+  ["-0 9 1 * 1", "0 9 1 * 1", undefined, undefined],
+])("%s becomes %s", (when, ...expected) => {
+  const [entry] = convert(`${when} job`).schedules;
+  expect([entry?.cron, entry?.dayMatch, entry?.repeatedHour]).toEqual(expected);
+});
+
+test.each([
+  [String.raw`date +\%F`, "date +%F", undefined],
+  [String.raw`printf 'a\\b \n c\\\%d'`, String.raw`printf 'a\b \n c\%d'`, undefined],
+  ["mail joe%Joe,%%Hello%", "mail joe", "Joe,\n\nHello\n"],
+  [String.raw`cat%l1\%x%l2\\%l3\n`, "cat", "l1%x\nl2\\%l3\\n\n"],
+  [String.raw`echo \\%in`, "echo \\", "in\n"],
+  ["cat%", "cat", undefined],
+  ["A=1 job", "A=1 job", undefined],
+])("the command of %s", (typed, command, stdin) => {
+  expect(convert(`0 0 * * * ${typed}`).schedules[0]?.command).toEqual({ command, stdin, cwd: "/home/ada" });
+});
+
+describe("variables", () => {
+  test("apply to the lines below, unexpanded", () => {
+    const text = `@daily a\nA = two words  \nB=" x "\nC=$HOME # c\n'D E'='a"b'\nF=\n@daily b\nA=''\n@daily c`;
+    const env = { A: "two words", B: " x ", C: "$HOME # c", "D E": 'a"b', F: "" };
+    const envs = convert(text).schedules.map(({ command }) => (command as { env?: object }).env);
+    expect(envs).toEqual([undefined, env, { ...env, A: "" }]);
+  });
+
+  test("SHELL and HOME also choose the shell and the directory", () => {
+    expect(convert("SHELL=/bin/bash\nHOME=/srv\n@daily a").schedules[0]?.command).toMatchObject({
+      shell: "/bin/bash",
+      cwd: "/srv",
+      env: { SHELL: "/bin/bash", HOME: "/srv" },
+    });
+  });
+
+  test("CRON_TZ moves the lines below, with a warning, and TZ does not", () => {
+    const { schedules, notes } = convert(
+      "TZ=UTC\n@daily a\nCRON_TZ=Asia/Tokyo\n@daily b\nCRON_TZ=\n@daily c",
+    );
+    expect(schedules.map(({ timeZone }) => timeZone)).toEqual(["Europe/Paris", "Asia/Tokyo", "Europe/Paris"]);
+    expect(notes[1]).toMatchObject({ line: 3, message: expect.stringContaining("Debian's cron ignores it") });
+  });
+});
+
+test.each([
+  ["@reboot start", /Not imported. @reboot/, false],
+  ["MAILTO=ops@example.com", /MAILTO is not carried over/, false],
+  ["RANDOM_DELAY=30", /RANDOM_DELAY is not carried over/, false],
+  ["0 22-2 * * * job", /reversed range "22-2"/, true],
+  ["61 * * * * job", /minute field has 61/, true],
+  ["0~30 * * * * job", /random/, true],
+  ["@often job", /no macro @often/, true],
+  ["0 0 * * *", /neither NAME=value nor a job/, true],
+  ["0 0 * * backup now", /day of week field/, true],
+])("%s is reported with its line, and the rest is imported", (line, message, isFault) => {
+  const { schedules, notes } = convert(`# first\n${line}\n@daily good`);
+  expect(notes).toEqual([{ line: 2, message: expect.stringMatching(message), isFault }]);
+  expect(schedules.map(({ command }) => command)).toEqual([{ command: "good", cwd: "/home/ada" }]);
+});
+
+test.each([
+  ["@daily root job", /--system/],
+  ["@daily tar cf $(date +%F).tar .", /date format needs \\%/],
+  ["0 0 * * fri-sun job", /runs on to Sunday/],
+])("%s is imported, with a caveat", (line, message) => {
+  expect(convert(line)).toMatchObject({
+    schedules: [{}],
+    notes: [{ message: expect.stringMatching(message) }],
+  });
+});
+
+test("lines under an unknown CRON_TZ are not imported in some other zone", () => {
+  const { schedules, notes } = convert("CRON_TZ=Asia/Tokio\n@daily a");
+  expect(schedules).toEqual([]);
+  expect(notes[1]?.message).toContain('Did you mean "Asia/Tokyo"?');
+});
+
+test("another user's line comes disabled, and is reported", () => {
+  const { schedules, notes } = convert("17 * * * *\troot\tjob one\n@daily www-data job two", {
+    systemUser: "root",
+  });
+  expect(schedules).toMatchObject([{ command: { command: "job one" } }, { enabled: false }]);
+  expect(schedules[0]?.enabled).toBeUndefined();
+  expect(notes).toMatchObject([{ line: 2, message: expect.stringContaining("It ran as www-data") }]);
+});
+
+test("every schedule can be imported disabled", () => {
+  expect(convert("@daily a", { disabled: true }).schedules[0]?.enabled).toBe(false);
+});
+
+describe("names", () => {
+  test.each([
+    ["/usr/local/bin/Backup_DB.sh > /dev/null 2>&1", "backup-db"],
+    ["cd /srv/app && php artisan schedule:run", "artisan-schedule-run"],
+    ["test -x /usr/sbin/anacron || { cd / && run-parts --report /etc/cron.daily; }", "run-parts-cron-daily"],
+    ["TOKEN=abc flock -n /tmp/x.lock nice -n 10 python3 /opt/sync.py", "python3-sync"],
+    ["curl -fsS https://example.com/ping/secret", "curl"],
+    ["~/bin/日次", "日次"],
+    [":", "job"],
+  ])("%s is called %s", (command, readable) => {
+    expect(namesOf(`@daily ${command}`)[0]?.slice(0, -7)).toBe(readable);
+  });
+
+  test("are unique, and stay when other lines come, go or move", () => {
+    const [a, b, again] = namesOf("@daily job a\n@daily job b\n@daily job a");
+    expect(new Set([a, b, again]).size).toBe(3);
+    expect(namesOf("@hourly job a\n@daily job b\n@daily job a").slice(1)).toEqual([b, a]);
+  });
+});
+
+test("a result that would be too large to load is refused", () => {
+  expect(() => convert(`A=${"x".repeat(1_000_000)}\n${"@daily a\n".repeat(1000)}`)).toThrow(/20 MB/);
+});
