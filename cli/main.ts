@@ -1,8 +1,19 @@
 import { Command } from "commander";
 import { exitWithError } from "../server/exit.ts";
 import { version } from "../server/installation.ts";
+import { cancelCommand } from "./commands/cancel.ts";
+import { disableCommand } from "./commands/disable.ts";
+import { enableCommand } from "./commands/enable.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { historyCommand } from "./commands/history.ts";
+import { importCrontabCommand } from "./commands/import-crontab.ts";
+import { initCommand } from "./commands/init.ts";
+import { listCommand } from "./commands/list.ts";
+import { logsCommand } from "./commands/logs.ts";
 import { migrateCommand } from "./commands/migrate.ts";
+import { retryCommand } from "./commands/retry.ts";
 import { startCommand } from "./commands/start.ts";
+import { triggerCommand } from "./commands/trigger.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { loadEnvironment } from "./environment.ts";
 
@@ -12,6 +23,17 @@ const program = new Command("tickbook")
 
 const groups: Record<string, Command[]> = {
   "Run:": [startCommand(), workerCommand()],
+  "Write schedules:": [initCommand(), explainCommand(), importCrontabCommand()],
+  "Operate a running server:": [
+    listCommand(),
+    historyCommand(),
+    triggerCommand(),
+    enableCommand(),
+    disableCommand(),
+    logsCommand(),
+    cancelCommand(),
+    retryCommand(),
+  ],
   "Manage the database:": [migrateCommand()],
 };
 for (const [heading, commands] of Object.entries(groups)) {

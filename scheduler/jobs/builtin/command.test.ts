@@ -10,7 +10,7 @@ async function run(options: Omit<CommandJobOptions, "name">, context = jobContex
   const outcome = await Promise.resolve(commandJob({ name: "test", ...options }).run(context)).catch(
     (e) => e,
   );
-  return { outcome, lines: context.lines };
+  return { outcome: outcome as Error, lines: context.lines };
 }
 
 /** A zombie has ended, though a container without an init may never reap it. */

@@ -19,7 +19,8 @@ async function serve(answer: RequestListener = (_, response) => response.end("ok
 }
 
 function run(options: Omit<HttpJobOptions, "name">, context = jobContext()) {
-  return Promise.resolve(httpJob({ name: "test", ...options }).run(context)).catch((error) => error);
+  const running = Promise.resolve(httpJob({ name: "test", ...options }).run(context));
+  return running.catch((error) => error) as Promise<Error>;
 }
 
 test("it gets by default, and posts a body", async () => {

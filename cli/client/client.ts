@@ -1,0 +1,102 @@
+import { errorCodes, TickbookError } from "../../scheduler/errors.ts";
+import type { Page } from "../../scheduler/paging.ts";
+import { restIdOf } from "../../scheduler/rest-id.ts";
+import type { Problem } from "../../server/http/problem.ts";
+import { harmless } from "../output/text.ts";
+
+/** A shape as REST sends it, with its instants as text. */
+export type Wire<Shape> = Shape extends Date
+  ? string
+  : Shape extends object
+    ? { [Key in keyof Shape]: Wire<Shape[Key]> }
+    : Shape;
+
+export interface Connection {
+  url: string;
+  token?: string;
+}
+
+type Query = Record<string, string | number | undefined>;
+
+const timeoutMs = 30_000;
+
+export function schedulePath(name: string): string {
+  if (name.trim() === "") throw new TickbookError("invalid_name", "The schedule's name must not be empty.");
+  return `recurring/${restIdOf(name.trim())}`;
+}
+
+export function jobPath(id: string): string {
+  if (!/^[\w-]+$/.test(id))
+    throw new TickbookError("not_found", `There is no job ${harmless(JSON.stringify(id))}.`);
+  return `jobs/${id}`;
+}
+
+/** Calls the REST API of a running server. */
+export class Client {
+  readonly #api: URL;
+  readonly #headers: Record<string, string> = { accept: "application/json" };
+
+  constructor({ url, token }: Connection) {
+    const whole = `${url.includes("://") ? "" : "http://"}${url.replace(/\/+$/, "")}/api/`;
+    if (!/^https?:\/\/[^@/]+\//i.test(whole) || !URL.canParse(whole)) {
+      throw new TickbookError(
+        "invalid_input",
+        "--url must be the server's address, such as http://127.0.0.1:3000.",
+      );
+    }
+    if (token && !/^[!-~]+$/.test(token.trim()))
+      throw new TickbookError("invalid_input", "--token is malformed.");
+    this.#api = new URL(whole);
+    if (token) this.#headers.authorization = `Bearer ${token.trim()}`;
+  }
+
+  get<Shape>(path: string, query: Query = {}): Promise<Wire<Shape>> {
+    const url = new URL(path, this.#api);
+    for (const [key, value] of Object.entries(query))
+      if (value !== undefined) url.searchParams.set(key, `${value}`);
+    return this.#send(url, { headers: this.#headers });
+  }
+
+  post<Shape>(path: string, body: object = {}): Promise<Wire<Shape>> {
+    const headers = { ...this.#headers, "content-type": "application/json" };
+    return this.#send(new URL(path, this.#api), { method: "POST", headers, body: JSON.stringify(body) });
+  }
+
+  /** Gathers pages until it has `limit` items, or all. */
+  async getUpTo<Item>(
+    limit: number,
+    path: string,
+    query: Query = {},
+  ): Promise<Omit<Page<Wire<Item>>, "pageCount">> {
+    const pageSize = Math.min(limit, 500);
+    const items: Wire<Item>[] = [];
+    for (let page = 1; ; page++) {
+      const found = await this.get<Page<Item>>(path, { ...query, page, pageSize });
+      items.push(...found.items);
+      if (page >= found.pageCount || items.length >= limit) {
+        return { items: items.slice(0, limit), totalCount: found.totalCount };
+      }
+    }
+  }
+
+  async #send<Result>(url: URL, init: RequestInit): Promise<Result> {
+    const { origin } = url;
+    const response = await fetch(url, {
+      ...init,
+      redirect: "manual",
+      signal: AbortSignal.timeout(timeoutMs),
+    }).catch((error: Error & { cause?: NodeJS.ErrnoException }) => {
+      const cause = error.cause?.code ?? error.cause?.message ?? error.message;
+      const advice = 'Start it with "tickbook start", or give its address with --url.';
+      throw new TickbookError("unavailable", `No server answers at ${origin} (${cause}). ${advice}`);
+    });
+    const body: unknown = await response.json().catch(() => undefined);
+    if (response.ok && body) return body as Result;
+
+    const { code, detail } = (body ?? {}) as Partial<Problem>;
+    const known = errorCodes.find((each) => each === code) ?? "unavailable";
+    const advice = response.status === 401 ? " Give a token with --token or TICKBOOK_TOKEN." : "";
+    const foreign = `${origin} answered ${response.status}, and not as Tickbook would. Check --url.`;
+    throw new TickbookError(known, typeof detail === "string" ? harmless(detail) + advice : foreign);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { Client, schedulePath } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { print, printJson, utc } from "../output/text.ts";
+
+interface DisableOptions extends ClientOptions {
+  note?: string;
+  until?: string;
+}
+
+async function disable(name: string, options: DisableOptions): Promise<void> {
+  const { readInstant } = await import("../instant.ts");
+  const until = options.until === undefined ? undefined : readInstant("--until", options.until);
+  const body = { note: options.note, until };
+  const schedule = await new Client(options).post<Schedule>(`${schedulePath(name)}/disable`, body);
+  if (options.json) return printJson(schedule);
+  const end = schedule.disabledUntil ? ` until ${utc(schedule.disabledUntil)} UTC` : "";
+  const live = schedule.liveJobId ? ` Job ${schedule.liveJobId} goes on; "tickbook cancel" stops it.` : "";
+  print(`Disabled ${schedule.name}${end}.${live}`);
+}
+
+export function disableCommand(): Command {
+  return clientCommand("disable")
+    .description("skip a schedule's ticks, for now or until a given time")
+    .argument("<name>", "the schedule")
+    .option("--note <text>", "why, for others to read")
+    .option("--until <time>", "a duration such as 2h, or an instant such as 2030-01-31T06:00Z")
+    .action(disable);
+}

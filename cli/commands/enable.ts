@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { Client, schedulePath } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { print, printJson, utc } from "../output/text.ts";
+
+async function enable(name: string, options: ClientOptions): Promise<void> {
+  const schedule = await new Client(options).post<Schedule>(`${schedulePath(name)}/enable`);
+  if (options.json) return printJson(schedule);
+  const next = schedule.nextExecution
+    ? `Its next tick is at ${utc(schedule.nextExecution)} UTC.`
+    : "It has no next tick.";
+  print(`Enabled ${schedule.name}. ${next}`);
+}
+
+export function enableCommand(): Command {
+  return clientCommand("enable")
+    .description("resume a schedule at its next tick")
+    .argument("<name>", "the schedule")
+    .action(enable);
+}

@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import type { SkipReason } from "../../db/vocabulary.ts";
+import type { HistoryEntry } from "../../scheduler/schedules/shapes.ts";
+import { wholeNumberUpTo } from "../arguments.ts";
+import { Client, schedulePath, type Wire } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { stateCell } from "../output/states.ts";
+import { printTable } from "../output/table.ts";
+import { counted, printJson, remark, utc } from "../output/text.ts";
+
+const wordsOfReason: Record<SkipReason, string> = {
+  disabled: "Disabled",
+  missed: "Missed",
+  overlap: "A job was still running",
+  superseded: "A newer tick ran instead",
+  undeclared: "No longer declared",
+};
+
+function detailOf(entry: Wire<HistoryEntry>): string {
+  const { skipReason, blockedByJobId, lastScheduledFor, startedAt, finishedAt } = entry;
+  if (!skipReason) {
+    return startedAt && finishedAt
+      ? `Ran for ${(Date.parse(finishedAt) - Date.parse(startedAt)) / 1000} s`
+      : "";
+  }
+  const reason = blockedByJobId ? `Job ${blockedByJobId} was still running` : wordsOfReason[skipReason];
+  if (!lastScheduledFor) return reason;
+  const ticks = `${entry.skippedCountExact ? "" : "at least "}${counted(entry.skippedCount, "tick")}`;
+  return `${reason}: ${ticks}, up to ${utc(lastScheduledFor)}`;
+}
+
+async function history(name: string, options: ClientOptions & { limit: number }): Promise<void> {
+  const found = await new Client(options).getUpTo<HistoryEntry>(
+    options.limit,
+    `${schedulePath(name)}/history`,
+  );
+  if (options.json) return printJson(found);
+  if (found.totalCount === 0) return remark("It has no history yet.");
+  printTable(found.items, {
+    "Tick (UTC)": ({ scheduledFor }) => utc(scheduledFor),
+    Source: ({ source }) => source,
+    Outcome: ({ skipped, state, cleanedUp }) => stateCell(skipped ? "Skipped" : state, cleanedUp),
+    Job: ({ jobId }) => jobId ?? "—",
+    Detail: detailOf,
+  });
+  if (found.items.length < found.totalCount) {
+    remark(`The newest ${found.items.length} of ${found.totalCount}. --limit shows more.`);
+  }
+}
+
+export function historyCommand(): Command {
+  return clientCommand("history")
+    .description("show what became of a schedule's ticks, newest first")
+    .argument("<name>", "the schedule")
+    .option("--limit <count>", "at most this many entries", wholeNumberUpTo(1_000_000), 50)
+    .action(history);
+}

@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { wholeNumberUpTo } from "../arguments.ts";
+import { Client, type Wire } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { stateCell } from "../output/states.ts";
+import { printTable, type Cell } from "../output/table.ts";
+import { printJson, remark, utc } from "../output/text.ts";
+
+interface ListOptions extends ClientOptions {
+  status?: string;
+  job?: string;
+  sort?: string;
+  limit?: number;
+}
+
+function nextCell({ error, retiredAt, disabledAt, nextExecution }: Wire<Schedule>): Cell {
+  if (error) return { text: error, style: "red" };
+  if (retiredAt) return { text: "No longer declared", style: "yellow" };
+  if (disabledAt) return { text: "Disabled", style: "yellow" };
+  return nextExecution ? utc(nextExecution) : "Never";
+}
+
+async function list(q: string | undefined, options: ListOptions): Promise<void> {
+  const { status, job, sort, limit = Infinity } = options;
+  const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", { q, status, job, sort });
+  if (options.json) return printJson(found);
+  if (found.totalCount === 0)
+    return remark(q || status || job ? "No schedule matches." : "There are no schedules.");
+  printTable(found.items, {
+    Name: ({ name }) => name,
+    Cron: ({ cron }) => cron,
+    Zone: ({ timeZone }) => timeZone,
+    "Next (UTC)": nextCell,
+    "Last (UTC)": ({ lastExecution }) => (lastExecution ? utc(lastExecution) : "Never"),
+    "Last result": (row) => (row.hasLastRun ? stateCell(row.lastState, row.lastRunCleanedUp) : "—"),
+  });
+  if (found.items.length < found.totalCount)
+    remark(`The first ${found.items.length} of ${found.totalCount}.`);
+}
+
+export function listCommand(): Command {
+  return clientCommand("list")
+    .description("list the schedules")
+    .argument("[search]", "part of a name or job type")
+    .option("--status <status>", "only failing, missed, running, disabled or attention")
+    .option("--job <type>", "only those of this job type")
+    .option("--sort <field>", "name, nextExecution or lastExecution; a leading - reverses")
+    .option("--limit <count>", "at most this many", wholeNumberUpTo(1_000_000))
+    .action(list);
+}

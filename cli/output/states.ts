@@ -1,0 +1,19 @@
+import type { JobState } from "../../db/vocabulary.ts";
+import type { Cell } from "./table.ts";
+import type { Style } from "./text.ts";
+
+const styleOfState: Record<JobState | "Skipped", Style> = {
+  Scheduled: "cyan",
+  Enqueued: "cyan",
+  Processing: "blue",
+  Completed: "green",
+  Failed: "red",
+  Deleted: "dim",
+  Skipped: "yellow",
+};
+
+/** A run without a state was deleted before anything could record one. */
+export function stateCell(state: JobState | "Skipped" | null, cleanedUp = false): Cell {
+  if (state === null) return "Cleaned up";
+  return { text: cleanedUp ? `${state} (cleaned up)` : state, style: styleOfState[state] };
+}
