@@ -32,7 +32,7 @@ test("it writes out what cron implies", () => {
 });
 
 test("comments, blank lines, tabs and CRLF change nothing", () => {
-  expect(convert("# m h\r\n\r\n \tA\t=\t1\r\n  # x\r\n\t0\t4  * * *\t\tjob\r\n")).toEqual(
+  expect(convert("# m h\r\n\r\n \tA\t=\t1\r\n  # x\r\n\t0\t4  * * *\t\tjob \r\n")).toEqual(
     convert("A=1\n0 4 * * * job"),
   );
 });

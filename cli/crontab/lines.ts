@@ -30,8 +30,10 @@ function splitAtPercent(text: string): Pick<JobLine, "command" | "stdin"> {
   let end = 0;
   while (end < text.length && text[end] !== "%") end += text[end] === "\\" ? 2 : 1;
   const input = text.slice(end + 1).replace(/\\?%/g, (found) => (found === "%" ? "\n" : "%"));
+  const command = text.slice(0, end).replace(/\\([%\\])/g, "$1");
   return {
-    command: text.slice(0, end).replace(/\\([%\\])/g, "$1"),
+    // After a backslash, a last space means something to the shell.
+    command: command.trimEnd().endsWith("\\") ? command : command.trimEnd(),
     stdin: input === "" ? undefined : input.replace(/(?<!\n)$/, "\n"),
   };
 }

@@ -40,7 +40,7 @@ export function namer(): (job: JobLine, cron: string) => string {
   const uses = new Map<string, number>();
   return ({ user, command, stdin }, cron) => {
     const digest = createHash("sha256")
-      .update(JSON.stringify([cron, user, command.trim(), stdin]))
+      .update(JSON.stringify([cron, user, command, stdin]))
       .digest("hex");
     const name = `${readablePart(command)}-${digest.slice(0, 6)}`;
     const use = (uses.get(name) ?? 0) + 1;

@@ -117,3 +117,11 @@ describe("builders", () => {
 test("a misspelt option is refused", () => {
   expect(() => Cron.parse("* * * * *", { dayMatch: "and" as "both" })).toThrow(/"either" or "both"/);
 });
+
+test.each(["0 0 L * *", "0 0 * * MON", "0 0 ? * *"])(
+  "%s stays refused after the extended dialect read it",
+  (text) => {
+    Cron.parse(text, { dialect: "extended" });
+    expect(refusalOf(text)?.code).toBe("invalid_cron");
+  },
+);

@@ -9,12 +9,14 @@ import type { ParsedField } from "./terms.ts";
 const maxListedTimes = 4;
 const list = new Intl.ListFormat("en-GB");
 
-function readTime(seconds: string | number, minutes: string | number, hours: string | number): string {
+function readTime(seconds: string, minutes: string, hours: string): string {
   return cronstrue.toString(`${seconds} ${minutes} ${hours} * * *`);
 }
 
+/** In cronstrue's style, such as `08:30 AM`. */
 function clockTime(hours: number, minutes: number, seconds = 0): string {
-  return readTime(seconds, minutes, hours).replace("At ", "");
+  const parts = [hours % 12 || 12, minutes, ...(seconds ? [seconds] : [])];
+  return `${parts.map((part) => String(part).padStart(2, "0")).join(":")} ${hours < 12 ? "AM" : "PM"}`;
 }
 
 function describeTime(pattern: Pattern): string {

@@ -1,4 +1,4 @@
-import { dayOfMonth, dayOfWeek, type Field } from "./fields.ts";
+import { dayOfMonth, dayOfWeek, sixFields, type Field } from "./fields.ts";
 import { withoutNames } from "./spelling.ts";
 import type { Dialect } from "./timing.ts";
 
@@ -80,8 +80,8 @@ function refuseTerm(term: string, field: Field): never {
   refuse(field, `has ${JSON.stringify(term)}, which is not a number, a range or a step`);
 }
 
-export function parseField(typed: string, field: Field, dialect: Dialect): ParsedField {
-  const text = dialect === "extended" && typed !== "*" ? withoutNames(typed, field) : typed;
+function readField(typed: string, field: Field, dialect: Dialect): ParsedField {
+  const text = dialect === "extended" ? withoutNames(typed, field) : typed;
   if (text === "*") return { text, values: field.all, movingDays: noMovingDays };
   const values: number[] = [];
   let movingDays = noMovingDays;
@@ -90,6 +90,19 @@ export function parseField(typed: string, field: Field, dialect: Dialect): Parse
     const movingDay = dialect === "extended" ? readMovingDay(term, field) : undefined;
     movingDays = [...movingDays, movingDay ?? refuseTerm(term, field)];
   }
-  const ascending = values.length > 1 ? [...new Set(values)].sort((a, b) => a - b) : values.slice();
-  return { text, values: ascending, movingDays };
+  return { text, values: [...new Set(values)].sort((a, b) => a - b), movingDays };
+}
+
+/** Thousands of distinct expressions have few distinct fields, so sharing those saves both time and memory. */
+const sharedFields = new Map(sixFields.map((field) => [field, new Map<string, ParsedField>()]));
+const maxSharedPerField = 500;
+
+export function parseField(typed: string, field: Field, dialect: Dialect): ParsedField {
+  const shared = sharedFields.get(field)!;
+  const known = shared.get(typed);
+  if (known) return known;
+  const parsed = readField(typed, field, dialect);
+  const suitsBothDialects = parsed.text === typed && parsed.movingDays.length === 0;
+  if (suitsBothDialects && shared.size < maxSharedPerField) shared.set(typed, parsed);
+  return parsed;
 }
