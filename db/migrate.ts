@@ -1,0 +1,100 @@
+import { sql } from "drizzle-orm";
+import { DatabaseError } from "./connection.ts";
+import type { Database, Session } from "./database.ts";
+import { migrationFiles } from "./migrations/embedded.ts";
+import { advisoryLock } from "./sql.ts";
+
+export interface Migration {
+  tag: string;
+  statements: string[];
+  /** Whether code from before it may go on running. A first line of `-- compatible` says so. */
+  compatible: boolean;
+}
+
+export const migrations: Migration[] = migrationFiles.map(({ tag, lines }) => ({
+  tag,
+  statements: lines.join("\n").split("--> statement-breakpoint"),
+  compatible: lines[0]?.trim() === "-- compatible",
+}));
+
+const oldestServerVersion = 150_000;
+
+async function checkServer(session: Session): Promise<void> {
+  const { number, version, encoding } = await session.one<{
+    number: number;
+    version: string;
+    encoding: string;
+  }>(sql`
+    select current_setting('server_version_num')::integer as number,
+           current_setting('server_version') as version,
+           current_setting('server_encoding') as encoding`);
+  if (number < oldestServerVersion) {
+    throw new DatabaseError(`Tickbook needs PostgreSQL 15 or later, and this server is ${version}.`);
+  }
+  if (encoding !== "UTF8" && encoding !== "SQL_ASCII") {
+    throw new DatabaseError(`Tickbook needs a UTF8 database, and this one is ${encoding}.`);
+  }
+}
+
+async function readJournal(session: Session): Promise<Pick<Migration, "tag" | "compatible">[]> {
+  const { exists } = await session.one<{ exists: boolean }>(sql`
+    select exists (select from pg_tables where schemaname = 'tickbook' and tablename = 'migrations')`);
+  return exists ? session.query(sql`select tag, compatible from tickbook.migrations order by tag`) : [];
+}
+
+async function findPending(session: Session, known: Migration[]): Promise<Migration[]> {
+  const applied = await readJournal(session);
+  const breaking = applied.find(
+    ({ tag, compatible }) => !compatible && !known.some((ours) => ours.tag === tag),
+  );
+  if (breaking) {
+    throw new DatabaseError(
+      `The database's schema is newer than this Tickbook: it has the migration ${breaking.tag}, ` +
+        "which this version cannot run against. Upgrade Tickbook.",
+    );
+  }
+  return known.filter(({ tag }) => !applied.some((theirs) => theirs.tag === tag));
+}
+
+async function createJournal(session: Session): Promise<void> {
+  // Even with IF NOT EXISTS, creating a schema takes a right that the owner of a ready-made one may lack.
+  const existing = await session.query(sql`select 1 from pg_namespace where nspname = 'tickbook'`);
+  if (existing.length === 0) await session.query(sql`create schema tickbook`);
+  await session.query(sql`
+    create table if not exists tickbook.migrations (
+      tag text primary key,
+      compatible boolean not null,
+      applied_at timestamptz not null default now()
+    )`);
+}
+
+/**
+ * Applies what is missing, and gives its tags. Drizzle's own migrator takes no lock, and would share its
+ * journal with an application on the same database.
+ */
+export async function migrate(database: Database, known: Migration[] = migrations): Promise<string[]> {
+  await checkServer(database);
+  if ((await findPending(database, known)).length === 0) return [];
+  return database.transaction(async (session) => {
+    await session.query(sql`set local lock_timeout = 0`);
+    await session.query(advisoryLock("migrations"));
+    const pending = await findPending(session, known);
+    await createJournal(session);
+    for (const { tag, statements, compatible } of pending) {
+      for (const statement of statements) await session.query(sql.raw(statement));
+      await session.query(
+        sql`insert into tickbook.migrations (tag, compatible) values (${tag}, ${compatible})`,
+      );
+    }
+    return pending.map(({ tag }) => tag);
+  });
+}
+
+export async function checkMigrated(database: Database): Promise<void> {
+  await checkServer(database);
+  const pending = await findPending(database, migrations);
+  if (pending.length > 0) {
+    const tags = pending.map(({ tag }) => tag).join(", ");
+    throw new DatabaseError(`The database lacks the migrations ${tags}. Run \`tickbook migrate\`.`);
+  }
+}

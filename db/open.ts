@@ -1,0 +1,33 @@
+import type { Connection } from "./connection.ts";
+import { createDatabase, type Database } from "./database.ts";
+import { checkMigrated, migrate } from "./migrate.ts";
+import { connectToPostgres } from "./postgres.ts";
+
+export interface OpenOptions {
+  databaseUrl?: string;
+  /** Used where there is no URL. With neither, the database lives in memory. */
+  dataDir?: string;
+  /** False only checks that the schema is current. */
+  migrate?: boolean;
+  /** Stands in for the database's clock. */
+  now?: () => Date;
+}
+
+async function connect({ databaseUrl, dataDir }: OpenOptions): Promise<Connection> {
+  if (databaseUrl) return connectToPostgres(databaseUrl);
+  const { openEmbedded } = await import("./embedded.ts");
+  return openEmbedded(dataDir);
+}
+
+/** `applied` lists the migrations that this opening ran. */
+export async function openDatabase(options: OpenOptions): Promise<Database & { applied: string[] }> {
+  const database = createDatabase(await connect(options), options.now);
+  try {
+    if (options.migrate !== false) return Object.assign(database, { applied: await migrate(database) });
+    await checkMigrated(database);
+    return Object.assign(database, { applied: [] });
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,135 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { arrayOf, inMilliseconds, milliseconds, tableOf } from "../../sql.ts";
+import type { Claim } from "./leases.ts";
+import { isClaimable } from "./states.ts";
+
+export interface StoredGate {
+  key: string;
+  state: unknown;
+  /** Only those whose claim still holds. */
+  holders: Claim[];
+  now: Date;
+}
+
+const liveHolders = sql`
+  select holder.* from json_to_recordset(g.holders) as holder (id text, claim integer), lateral (
+    select from tickbook.jobs where id = holder.id::bigint and claim = holder.claim and state = 'Processing' limit 1
+  ) live`;
+
+/** Gates are locked before jobs, and in key order. The read comes later, to see the last holder's writes. */
+export async function lockGates(session: Session, keys: string[]): Promise<StoredGate[]> {
+  await session.query(sql`
+    insert into tickbook.gates (key, keep_until)
+    select distinct key collate "C", ${session.now} from unnest(${arrayOf("text", keys)}) key order by 1
+    on conflict (key) do update set unattended = false`);
+  return session.query(sql`
+    select key, state, coalesce((select json_agg(holder) from (${liveHolders}) holder), '[]') as holders,
+           ${session.now} as now
+    from tickbook.gates g
+    where key = any (${arrayOf("text", keys)})`);
+}
+
+export interface GateUpdate {
+  key: string;
+  state: unknown;
+  holders: Claim[];
+  keepUntil: Date;
+  /** Brings the next check forward. */
+  checkAt?: Date;
+}
+
+export async function saveGates(session: Session, updates: GateUpdate[]): Promise<void> {
+  const rows = updates.map((update) => ({
+    ...update,
+    state: JSON.stringify(update.state),
+    holders: JSON.stringify(update.holders),
+  }));
+  const given = tableOf("given", rows, {
+    key: "text",
+    state: "json",
+    holders: "json",
+    keepUntil: "timestamptz",
+    checkAt: "timestamptz",
+  });
+  await session.query(sql`
+    update tickbook.gates g
+    set state = given.state, holders = given.holders, keep_until = greatest(g.keep_until, given.keep_until),
+        check_at = least(g.check_at, given.check_at)
+    from ${given}
+    where g.key = given.key`);
+}
+
+/** Parks the type's other due jobs, which would each come to the closed gate in turn. */
+export async function parkType(session: Session, job: string, queue: string, key: string): Promise<void> {
+  await session.query(sql`
+    update tickbook.jobs set waiting_for = ${key}
+    where id = any (array(
+      select id from tickbook.jobs j
+      where ${isClaimable} and queue = ${queue} and run_at <= ${session.now} and job = ${job}
+      limit 10000
+      for no key update skip locked
+    ))`);
+}
+
+/** Unparks the oldest `size` jobs at each `key` of `wakes`, or all of them where that is null. */
+function unpark(wakes: SQL): SQL {
+  return sql`
+    update tickbook.jobs set waiting_for = null
+    where id = any (array(
+      select id from ${wakes}, lateral (
+        select id from tickbook.jobs
+        where waiting_for = key and queue not in (select name from tickbook.paused_queues)
+        order by run_at, id
+        limit size
+        for no key update skip locked
+      ) oldest
+    ))
+    returning id`;
+}
+
+/** Wakes one job for each time that a key is given. Tells whether there was any. */
+export async function wakeParked(session: Session, keys: string[]): Promise<boolean> {
+  if (keys.length === 0) return false;
+  const wakes = sql`(select key, count(*) as size from unnest(${arrayOf("text", keys)}) key group by key) wake`;
+  return (await session.query(unpark(wakes))).length > 0;
+}
+
+/**
+ * Wakes one job at each gate whose check is due. Where the one woken last time never came, as after a cancel or
+ * the policy's removal, it wakes them all.
+ */
+export function checkGates(
+  session: Session,
+  recheckMs: number,
+): Promise<{ woken: number; waitMs: number | null }> {
+  const { now } = session;
+  return session.one(sql`
+    with due as materialized (
+      select key, case when not unattended then 1 end as size from tickbook.gates
+      where check_at <= ${now}
+      for update skip locked
+    ), woken as (${unpark(sql`due`)}), checked as (
+      update tickbook.gates g
+      set unattended = true,
+          check_at = (select ${now} + ${milliseconds(recheckMs)} from tickbook.jobs where waiting_for = g.key limit 1)
+      where key in (select key from due)
+    )
+    select (select count(*)::integer from woken) as woken,
+           (select ${inMilliseconds(sql`min(check_at) - ${now}`)} from tickbook.gates
+            where check_at is not null and key not in (select key from due)) as wait_ms`);
+}
+
+/** Gives how many it deleted. */
+export async function deleteIdleGates(session: Session, limit: number): Promise<number> {
+  const deleted = await session.query(sql`
+    delete from tickbook.gates
+    where key = any (array(
+      select key from tickbook.gates g
+      where keep_until < ${session.now} and check_at is null and not exists (${liveHolders})
+      limit ${limit}
+      for update skip locked
+    ))
+    returning 1`);
+  return deleted.length;
+}

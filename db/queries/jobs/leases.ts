@@ -1,0 +1,78 @@
+import { sql } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { arrayOf, inMilliseconds, milliseconds, tableOf } from "../../sql.ts";
+import type { ClaimedJob } from "./claim.ts";
+
+/** One claim of one job: the fence of every write that a worker makes. */
+export type Claim = Pick<ClaimedJob, "id" | "claim">;
+
+export const claimColumns = { id: "bigint", claim: "integer" } as const;
+
+export interface LeaseNews {
+  /** The claim's position among those given. */
+  index: number;
+  news: "lost" | "cancelled" | "paused";
+}
+
+/** Tells of the claims that their worker must act on. */
+export function renewLeases(session: Session, claims: Claim[], leaseMs: number): Promise<LeaseNews[]> {
+  return session.query(sql`
+    with held as (select * from ${tableOf("held", claims, claimColumns)}),
+    renewed as (
+      update tickbook.jobs set lease_until = ${session.now} + ${milliseconds(leaseMs)}
+      where id = any (array(
+        select held.id from held, lateral (
+          select from tickbook.jobs where id = held.id and claim = held.claim and state = 'Processing'
+          for no key update skip locked
+        ) ours
+      ))
+    )
+    select * from (
+      select ordinal::integer - 1 as index, case
+        when j.id is null then 'lost'
+        when j.cancelled_by is not null then 'cancelled'
+        when j.queue in (select name from tickbook.paused_queues) then 'paused'
+      end as news
+      from held left join lateral (
+        select * from tickbook.jobs where id = held.id and claim = held.claim and state = 'Processing' limit 1
+      ) j on true
+    ) checked
+    where news is not null`);
+}
+
+export interface LapsedJob extends Claim {
+  job: string;
+  node: string;
+  attempt: number;
+  crashes: number;
+  failOnCrash: boolean;
+  scheduleName: string | null;
+  scheduledForMs: number;
+}
+
+interface LapsedQuery {
+  /** Their jobs are locked at once; the others only after `othersAfterMs`, if no better node has come. */
+  types: readonly string[];
+  othersAfterMs: number;
+  /** Jobs that this node holds itself, and is about to renew. */
+  heldIds: string[];
+  limit: number;
+}
+
+export function lockLapsedJobs(session: Session, query: LapsedQuery): Promise<LapsedJob[]> {
+  const { now } = session;
+  return session.query(sql`
+    select id, claim, job, node, attempt, crashes, fail_on_crash, schedule_name,
+           ${inMilliseconds(sql`scheduled_for`)} as scheduled_for_ms
+    from tickbook.jobs
+    where state = 'Processing' and lease_until <= ${now} and id <> all (${arrayOf("bigint", query.heldIds)})
+      and (job = any (${arrayOf("text", query.types)}) or lease_until <= ${now} - ${milliseconds(query.othersAfterMs)})
+    order by lease_until
+    limit ${query.limit}
+    for no key update skip locked`);
+}
+
+/** For the embedded database, whose lock proves that every other node is gone. */
+export async function endAllLeases(session: Session): Promise<void> {
+  await session.query(sql`update tickbook.jobs set lease_until = ${session.now} where state = 'Processing'`);
+}

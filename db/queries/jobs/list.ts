@@ -1,0 +1,89 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { allOf, arrayOf, windowed, type Window } from "../../sql.ts";
+import type { AttemptOutcome, JobState, StoredError } from "../../vocabulary.ts";
+import { currentOutcome, isInState, shownState } from "./states.ts";
+
+export interface JobCriteria {
+  ids?: readonly string[];
+  schedule?: string;
+  state?: JobState;
+  job?: string;
+  queue?: string;
+}
+
+export function jobMatches(session: Session, { ids, schedule, state, job, queue }: JobCriteria): SQL {
+  return allOf(
+    ids && sql`j.id = any (${arrayOf("bigint", ids)})`,
+    // Live and finished jobs have an index each.
+    schedule &&
+      sql`j.schedule_name = ${schedule} and j.finished_at is null
+          or j.schedule_name = ${schedule} and j.finished_at is not null`,
+    state && isInState(session, state),
+    job && sql`j.job = ${job}`,
+    queue && sql`j.queue = ${queue}`,
+  );
+}
+
+export interface StoredJob {
+  id: string;
+  job: string;
+  scheduleName: string | null;
+  scheduledFor: Date;
+  queue: string;
+  /** JSON text, or null for no input. */
+  input: string | null;
+  state: JobState;
+  attempt: number;
+  createdAt: Date;
+  runAt: Date;
+  startedAt: Date | null;
+  finishedAt: Date | null;
+  error: StoredError | null;
+  result: unknown;
+  deletedReason: string | null;
+  waitingFor: string | null;
+  cancelRequested: boolean;
+}
+
+export function listJobs(session: Session, criteria: JobCriteria, window: Window): Promise<StoredJob[]> {
+  return session.query(sql`
+    select id, job, schedule_name, scheduled_for, queue, input::text, ${shownState(session)} as state, attempt,
+           created_at, run_at, started_at, finished_at, result, deleted_reason, waiting_for,
+           case when state <> 'Processing' then error end as error,
+           state = 'Processing' and cancelled_by is not null as cancel_requested
+    from tickbook.jobs j
+    where ${jobMatches(session, criteria)}
+    order by j.id desc
+    ${windowed(window)}`);
+}
+
+export async function countJobs(session: Session, criteria: JobCriteria, cap: number): Promise<number> {
+  const { count } = await session.one<{ count: number }>(sql`
+    select count(*)::integer
+    from (select from tickbook.jobs j where ${jobMatches(session, criteria)} limit ${cap}) capped`);
+  return count;
+}
+
+export interface StoredAttempt {
+  attempt: number;
+  outcome: AttemptOutcome;
+  node: string;
+  startedAt: Date;
+  finishedAt: Date | null;
+  error: StoredError | null;
+  result: unknown;
+}
+
+export function listAttempts(session: Session, jobId: string): Promise<StoredAttempt[]> {
+  return session.query(sql`
+    select attempt, outcome, node, started_at, finished_at, error, result
+    from tickbook.attempts where job_id = ${jobId}
+    union all
+    select attempt, ${currentOutcome}, node, started_at, finished_at,
+           case when state <> 'Processing' then error end, result
+    from tickbook.jobs j
+    where id = ${jobId} and started_at is not null
+      and not exists (select from tickbook.attempts where job_id = j.id and attempt = j.attempt)
+    order by attempt`);
+}

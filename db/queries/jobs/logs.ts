@@ -1,0 +1,46 @@
+import { sql } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { milliseconds, tableOf } from "../../sql.ts";
+import type { LogLevel } from "../../vocabulary.ts";
+
+interface LineFields {
+  attempt: number;
+  line: number;
+  level: LogLevel;
+  message: string;
+}
+
+export interface NewLogLine extends LineFields {
+  jobId: string;
+  /** How long ago it was written. */
+  ageMs: number;
+}
+
+/** Safe to repeat. Lines of a job that is gone are dropped. */
+export async function insertLogLines(session: Session, lines: NewLogLine[]): Promise<void> {
+  const given = tableOf("given", lines, {
+    jobId: "bigint",
+    attempt: "integer",
+    line: "integer",
+    level: "text",
+    message: "text",
+    ageMs: "float8",
+  });
+  await session.query(sql`
+    insert into tickbook.log_lines (job_id, attempt, line, level, message, at)
+    select job_id, attempt, line, level, message, ${session.now} - ${milliseconds(sql`age_ms`)}
+    from ${given}, lateral (select from tickbook.jobs where id = job_id limit 1) job
+    on conflict do nothing`);
+}
+
+export function listLogLines(
+  session: Session,
+  jobId: string,
+  attempt: number,
+  after: number,
+): Promise<(LineFields & { at: Date })[]> {
+  return session.query(sql`
+    select attempt, line, at, level, message from tickbook.log_lines
+    where job_id = ${jobId} and attempt = ${attempt} and line > ${after}
+    order by line`);
+}

@@ -1,0 +1,70 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { instant, milliseconds } from "../../sql.ts";
+
+const isExpiring = sql`state in ('Completed', 'Deleted')`;
+
+/**
+ * Deletes a batch of jobs, and stamps each one's state onto its history entry in the same statement. Locking a job
+ * checks it again, so one that was just retried stays. Nothing waits for a lock: what is busy is left for next time.
+ */
+async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise<number> {
+  const { count } = await session.one<{ count: number }>(sql`
+    with expired as materialized (
+      select id, (select schedule_id from tickbook.history where job_id = job.id) as schedule_id
+      from (select id from tickbook.jobs where ${expiredJobs} limit ${limit} for update skip locked) job
+    ), locked as materialized (
+      select id from tickbook.schedules where id = any (array(select schedule_id from expired))
+      for update skip locked
+    ), deleted as (
+      delete from tickbook.jobs
+      where id = any (array(select id from expired where schedule_id is null or schedule_id in (select id from locked)))
+      returning id, state, started_at, finished_at
+    ), stamped as (
+      update tickbook.history h
+      set job_id = null, final_state = deleted.state, started_at = deleted.started_at, finished_at = deleted.finished_at
+      from deleted
+      where h.job_id = deleted.id
+      returning h.schedule_id, h.seq, h.final_state
+    ), digested as (
+      update tickbook.schedules s set last_swept_state = stamped.final_state
+      from stamped
+      where s.id = stamped.schedule_id and s.last_run_seq = stamped.seq
+    )
+    select count(*)::integer from deleted`);
+  return count;
+}
+
+export function sweepOldJobs(session: Session, keepMs: number, limit: number): Promise<number> {
+  const isOld = sql`finished_at <= ${session.now} - ${milliseconds(keepMs)}`;
+  return sweep(session, sql`${isExpiring} and ${isOld} order by finished_at, id`, limit);
+}
+
+export function sweepOldFailedJobs(session: Session, keepMs: number, limit: number): Promise<number> {
+  return sweep(
+    session,
+    sql`state = 'Failed' and finished_at <= ${session.now} - ${milliseconds(keepMs)}`,
+    limit,
+  );
+}
+
+export interface Cutoff {
+  finishedAt: Date;
+  id: string;
+}
+
+/** The newest expiring job beyond the cap, if there is one. */
+export async function findCapCutoff(session: Session, cap: number): Promise<Cutoff | undefined> {
+  const [cutoff] = await session.query<Cutoff>(sql`
+    select finished_at, id from tickbook.jobs
+    -- The span of the ids usually shows at once that there is nothing to count.
+    where ${isExpiring} and (select max(id) - min(id) from tickbook.jobs) >= ${cap}
+    order by finished_at desc, id desc
+    offset ${cap} limit 1`);
+  return cutoff;
+}
+
+export function sweepJobsUpTo(session: Session, { finishedAt, id }: Cutoff, limit: number): Promise<number> {
+  const isBeyond = sql`(finished_at, id) <= (${instant(finishedAt)}, ${id}::bigint)`;
+  return sweep(session, sql`${isExpiring} and ${isBeyond} order by finished_at, id`, limit);
+}

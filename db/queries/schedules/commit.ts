@@ -1,0 +1,111 @@
+import { sql } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { columnList, tableOf } from "../../sql.ts";
+import type { EntrySource, SkipReason } from "../../vocabulary.ts";
+
+export interface NewEntry {
+  scheduleId: string;
+  seq: number;
+  source: EntrySource;
+  scheduledFor: Date;
+  skipReason: SkipReason | null;
+  lastScheduledFor: Date | null;
+  skippedCount: number;
+  skippedCountExact: boolean;
+  /** The timing in force, as JSON text, for a fold: its ticks can then be told after the cron has changed. */
+  foldedTiming: string | null;
+  blockedByJobId: string | null;
+  /** From `reserveJobIds`, for an entry that makes a job. */
+  jobId: string | null;
+}
+
+/** Where a schedule stands after its new entries. The `last…` fields are null where they don't change. */
+export interface Advance {
+  id: string;
+  /** The version that the plan was made from. */
+  version: number;
+  cursor: Date;
+  nextTick: Date | null;
+  entryCount: number;
+  lastMissedSeq: number | null;
+  lastRunSeq: number | null;
+  lastJobId: string | null;
+}
+
+const advanceColumns = {
+  id: "bigint",
+  version: "integer",
+  cursor: "timestamptz",
+  nextTick: "timestamptz",
+  entryCount: "integer",
+  lastMissedSeq: "integer",
+  lastRunSeq: "integer",
+  lastJobId: "bigint",
+} as const;
+
+const entryColumns = {
+  scheduleId: "bigint",
+  seq: "integer",
+  source: "text",
+  scheduledFor: "timestamptz",
+  skipReason: "text",
+  lastScheduledFor: "timestamptz",
+  skippedCount: "integer",
+  skippedCountExact: "boolean",
+  foldedTiming: "json",
+  blockedByJobId: "bigint",
+  jobId: "bigint",
+} as const;
+
+/**
+ * The statement that settles each tick exactly once. Gives the ids of the schedules that it advanced.
+ *
+ *     node A   read v7 ── plan ── commit where v7 ✓ (now v8)
+ *     node B     read v7 ── plan ──── commit where v7 ✗ (writes nothing)
+ *
+ * Jobs, entries and cursor are written together, and only for schedules that are still at the version that
+ * was planned from. It is one statement with a small reply, so a node that freezes holds no lock.
+ */
+export async function commitAdvances(
+  session: Session,
+  advances: Advance[],
+  entries: NewEntry[],
+): Promise<Set<string>> {
+  const { ids } = await session.one<{ ids: string | null }>(sql`
+    with fenced as materialized (
+      select plan.*
+      from ${tableOf("plan", advances, advanceColumns)}, lateral (
+        select from tickbook.schedules s
+        where s.id = plan.id and s.version = plan.version
+        for update skip locked
+      ) unchanged
+    ), advanced as (
+      update tickbook.schedules s
+      set version = s.version + 1,
+          cursor = fenced.cursor,
+          next_tick = fenced.next_tick,
+          entry_count = fenced.entry_count,
+          last_missed_seq = coalesce(fenced.last_missed_seq, s.last_missed_seq),
+          last_run_seq = coalesce(fenced.last_run_seq, s.last_run_seq),
+          last_job_id = coalesce(fenced.last_job_id, s.last_job_id),
+          last_run_at = case when fenced.last_job_id is null then s.last_run_at else ${session.now} end,
+          last_swept_state = case when fenced.last_job_id is null then s.last_swept_state end
+      from fenced
+      where s.id = fenced.id
+      returning s.id
+    ), entries as materialized (
+      -- IS TRUE makes this a hashed lookup, where a join would be planned from a blind row estimate.
+      select * from ${tableOf("entry", entries, entryColumns)}
+      where (schedule_id in (select id from advanced)) is true
+    ), made as (
+      insert into tickbook.jobs (id, job, queue, input, schedule_name, scheduled_for, created_at, run_at)
+      select job_id, s.job, s.queue, s.input, s.name, scheduled_for, ${session.now}, ${session.now}
+      from entries, lateral (select * from tickbook.schedules where id = entries.schedule_id limit 1) s
+      where job_id is not null
+    ), recorded as (
+      insert into tickbook.history (${columnList(entryColumns)}, created_at)
+      select ${columnList(entryColumns)}, ${session.now} from entries
+    )
+    select string_agg(id::text, ',') as ids from advanced`);
+  return new Set(ids?.split(","));
+}

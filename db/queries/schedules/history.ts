@@ -1,0 +1,96 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { arrayOf, instant, windowed, type Window } from "../../sql.ts";
+import type { JobState } from "../../vocabulary.ts";
+import { shownState } from "../jobs/states.ts";
+import type { NewEntry } from "./commit.ts";
+
+export interface StoredEntry extends Omit<NewEntry, "foldedTiming"> {
+  createdAt: Date;
+  replayed: boolean;
+  state: JobState | null;
+  startedAt: Date | null;
+  finishedAt: Date | null;
+}
+
+/** The entries of `s` that retention keeps. The sweep deletes the others later, and reads never show them. */
+function keptEntries(keep: number): SQL {
+  return sql`(
+    (select * from tickbook.history
+     where schedule_id = s.id and seq > s.entry_count - ${keep} order by seq desc)
+    union all
+    (select * from tickbook.history
+     where schedule_id = s.id and seq = s.last_run_seq and s.last_run_seq <= s.entry_count - ${keep} order by seq desc)
+  )`;
+}
+
+function isReplayed(tick: SQL): SQL {
+  return sql`(
+    select true from tickbook.history replay
+    where replay.schedule_id = h.schedule_id and replay.scheduled_for = ${tick} and replay.source = 'replay'
+  ) is true`;
+}
+
+const newestTick = sql`coalesce(h.last_scheduled_for, h.scheduled_for)`;
+
+/** The same window of each schedule's history, newest first. */
+export function listEntries(
+  session: Session,
+  ids: string[],
+  keep: number,
+  window: Window,
+): Promise<StoredEntry[]> {
+  return session.query(sql`
+    select h.schedule_id, h.seq, h.created_at, h.scheduled_for, h.source, h.skip_reason, h.last_scheduled_for,
+           h.skipped_count, h.skipped_count_exact, h.blocked_by_job_id, h.job_id,
+           h.skip_reason is not null and ${isReplayed(newestTick)} as replayed,
+           coalesce(${shownState(session)}, h.final_state) as state,
+           coalesce(j.started_at, h.started_at) as started_at,
+           coalesce(j.finished_at, h.finished_at) as finished_at
+    from tickbook.schedules s
+    cross join lateral (select * from ${keptEntries(keep)} kept order by seq desc ${windowed(window)}) h
+    left join lateral (select * from tickbook.jobs where id = h.job_id limit 1) j on true
+    where s.id = any (${arrayOf("bigint", ids)})
+    order by h.schedule_id, h.seq desc`);
+}
+
+export async function countEntries(session: Session, id: string, keep: number): Promise<number> {
+  const { count } = await session.one<{ count: number }>(sql`
+    select count(*)::integer from tickbook.schedules s, lateral ${keptEntries(keep)} h where s.id = ${id}`);
+  return count;
+}
+
+export interface SkippedSpan {
+  scheduledFor: Date;
+  lastScheduledFor: Date | null;
+  /** The timing that a fold's ticks came from. */
+  foldedTiming: string | null;
+  replayed: boolean;
+}
+
+/** The kept Skipped entry whose span holds the instant. */
+export async function findSkippedSpan(
+  session: Session,
+  id: string,
+  keep: number,
+  tick: Date,
+): Promise<SkippedSpan | undefined> {
+  const [span] = await session.query<SkippedSpan>(sql`
+    select h.scheduled_for, h.last_scheduled_for, h.folded_timing::text, ${isReplayed(instant(tick))} as replayed
+    from tickbook.schedules s, lateral ${keptEntries(keep)} h
+    where s.id = ${id} and h.skip_reason is not null and ${instant(tick)} between h.scheduled_for and ${newestTick}`);
+  return span;
+}
+
+/** Each schedule's newest missed tick, where that is still kept and has not been replayed. */
+export function findNewestMissed(
+  session: Session,
+  ids: string[],
+  keep: number,
+): Promise<{ id: string; tick: Date }[]> {
+  return session.query(sql`
+    select s.id, ${newestTick} as tick
+    from tickbook.schedules s
+    join tickbook.history h on h.schedule_id = s.id and h.seq = s.last_missed_seq
+    where s.id = any (${arrayOf("bigint", ids)}) and h.seq > s.entry_count - ${keep} and not ${isReplayed(newestTick)}`);
+}

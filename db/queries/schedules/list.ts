@@ -1,0 +1,109 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { allOf, windowed, type Window } from "../../sql.ts";
+import type { FinalState, JobState } from "../../vocabulary.ts";
+import { shownState } from "../jobs/states.ts";
+import { isDisabled, isFailing, isMissed, isRunning, needsAttention, type Troubles } from "./status.ts";
+import { cronInForce, storedColumns, zoneInForce, type StoredSchedule, type Timing } from "./stored.ts";
+
+const statusConditions = { failing: isFailing, missed: isMissed, running: isRunning, disabled: isDisabled };
+
+export interface Criteria {
+  name?: string;
+  q?: string;
+  job?: string;
+  namePrefix?: string;
+  status?: keyof typeof statusConditions;
+  /** Narrows to the schedules that need attention. */
+  troubles?: Troubles;
+}
+
+function matches({ name, q, job, namePrefix, status, troubles }: Criteria): SQL {
+  return allOf(
+    name && sql`s.name = ${name}`,
+    q && sql`strpos(lower(s.name), lower(${q})) > 0 or strpos(lower(s.job), lower(${q})) > 0`,
+    job && sql`s.job = ${job}`,
+    namePrefix && sql`starts_with(s.name, ${namePrefix})`,
+    status && statusConditions[status],
+    troubles && needsAttention(troubles),
+  );
+}
+
+// "C" sorts alike on every database. Disabled schedules show no next execution, so they come last.
+const orders = {
+  name: sql`lower(s.name collate "C"), s.name collate "C"`,
+  "-name": sql`lower(s.name collate "C") desc, s.name collate "C" desc`,
+  nextExecution: sql`s.disabled_at is not null, s.next_tick nulls last, s.name collate "C"`,
+  "-nextExecution": sql`s.disabled_at is not null, s.next_tick desc nulls last, s.name collate "C"`,
+  lastExecution: sql`s.last_run_at nulls last, s.name collate "C"`,
+  "-lastExecution": sql`s.last_run_at desc nulls last, s.name collate "C"`,
+};
+
+export interface ListedSchedule extends StoredSchedule {
+  lastRunAt: Date | null;
+  lastJobId: string | null;
+  /** Null where the job is gone. */
+  lastJobState: JobState | null;
+  lastSweptState: FinalState | null;
+  failing: boolean;
+  missed: boolean;
+}
+
+export function listSchedules(
+  session: Session,
+  criteria: Criteria,
+  sort: keyof typeof orders,
+  window: Window,
+): Promise<ListedSchedule[]> {
+  return session.query(sql`
+    select ${storedColumns}, s.last_run_at, s.last_job_id, s.last_swept_state,
+           (select ${shownState(session)} from tickbook.jobs j where j.id = s.last_job_id) as last_job_state,
+           ${isFailing} as failing, ${isMissed} as missed
+    from tickbook.schedules s
+    where s.id = any (array(
+      select s.id from tickbook.schedules s where ${matches(criteria)} order by ${orders[sort]} ${windowed(window)}
+    ))
+    order by ${orders[sort]}`);
+}
+
+export async function countSchedules(session: Session, criteria: Criteria): Promise<number> {
+  const { count } = await session.one<{ count: number }>(sql`
+    select count(*)::integer from tickbook.schedules s where ${matches(criteria)}`);
+  return count;
+}
+
+export async function listNames(session: Session, criteria: Criteria): Promise<string[]> {
+  const rows = await session.query<{ name: string }>(sql`
+    select name from tickbook.schedules s where ${matches(criteria)} order by name collate "C"`);
+  return rows.map(({ name }) => name);
+}
+
+type StatusCounts = Record<keyof typeof statusConditions | "total" | "attention", number>;
+
+export function countByStatus(
+  session: Session,
+  criteria: Criteria,
+  troubles: Troubles,
+): Promise<StatusCounts> {
+  const conditions = { ...statusConditions, attention: needsAttention(troubles), total: sql`true` };
+  const counts = Object.entries(conditions).map(
+    ([status, condition]) => sql`count(*) filter (where ${condition})::integer as ${sql.identifier(status)}`,
+  );
+  return session.one(
+    sql`select ${sql.join(counts, sql`, `)} from tickbook.schedules s where ${matches(criteria)}`,
+  );
+}
+
+export interface TimingUse extends Timing {
+  /** The schedules with this timing that are neither disabled nor retired. */
+  activeCount: number;
+}
+
+export function listTimings(session: Session, criteria: Criteria): Promise<TimingUse[]> {
+  return session.query(sql`
+    select ${cronInForce} as cron, ${zoneInForce} as time_zone, dialect, day_match, repeated_hour,
+           count(*) filter (where disabled_at is null and retired_at is null)::integer as active_count
+    from tickbook.schedules s
+    where ${matches(criteria)}
+    group by 1, 2, 3, 4, 5`);
+}

@@ -1,0 +1,60 @@
+// A schedule's statuses as SQL, for the table under the alias `s`.
+import { sql, type SQL } from "drizzle-orm";
+import { arrayOf, tableOf } from "../../sql.ts";
+import { cronInForce, zoneInForce, type Timing } from "./stored.ts";
+
+export const newestFinishedRun = sql`
+  select h.seq, h.job_id, coalesce(j.state, h.final_state) as state
+  from tickbook.history h
+  left join lateral (select state from tickbook.jobs where id = h.job_id limit 1) j on true
+  where h.schedule_id = s.id and h.seq <= s.last_run_seq and h.skip_reason is null
+    and (j.state is null or j.state in ('Completed', 'Failed', 'Deleted'))
+  order by h.seq desc
+  limit 1`;
+
+/** Reads the history only while the last run is still live. */
+export const isFailing = sql`
+  case
+    when s.last_job_id is null then false
+    when s.last_swept_state is not null then s.last_swept_state = 'Failed'
+    else (
+      select case
+        when last.finished_at is not null then last.state = 'Failed'
+        else (select state = 'Failed' from (${newestFinishedRun}) run)
+      end
+      from tickbook.jobs last where last.id = s.last_job_id
+    ) is true
+  end`;
+
+export const isMissed = sql`s.last_missed_seq > s.last_run_seq`;
+
+export const isRunning = sql`
+  (s.name in (select schedule_name from tickbook.jobs where schedule_name is not null and finished_at is null)) is true`;
+
+export const isDisabled = sql`s.disabled_at is not null`;
+
+export interface Route {
+  job: string;
+  queue: string;
+}
+
+/** What only a node can know to be wrong. */
+export interface Troubles {
+  unresolvable: Timing[];
+  badlyDeclared: string[];
+  unserved: Route[];
+}
+
+export function hasTiming(timings: Timing[]): SQL {
+  const given = tableOf("timing", timings, { cron: "text", timeZone: "text", dialect: "text" });
+  return sql`(${cronInForce}, ${zoneInForce}, s.dialect) in (select cron, time_zone, dialect from ${given})`;
+}
+
+export function needsAttention({ unresolvable, badlyDeclared, unserved }: Troubles): SQL {
+  return sql`(
+    ${hasTiming(unresolvable)}
+    or s.name = any (${arrayOf("text", badlyDeclared)})
+    or (s.job, s.queue) in (select job, queue from ${tableOf("route", unserved, { job: "text", queue: "text" })})
+    or s.queue in (select name from tickbook.paused_queues)
+  )`;
+}

@@ -1,0 +1,92 @@
+import { sql } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { arrayOf, columnList, tableOf } from "../../sql.ts";
+import { definitionColumns, storedColumns, type Definition, type StoredSchedule } from "./stored.ts";
+
+export interface NewSchedule extends Definition {
+  declaredBy: string | null;
+  disabledAt: Date | null;
+  cursor: Date;
+  nextTick: Date | null;
+}
+
+const newColumns = {
+  ...definitionColumns,
+  declaredBy: "text",
+  disabledAt: "timestamptz",
+  cursor: "timestamptz",
+  nextTick: "timestamptz",
+} as const;
+
+// Rows are inserted and locked in one order everywhere, so that bulk writers cannot deadlock.
+const lockOrder = sql`order by name collate "C"`;
+
+/** Leaves existing schedules alone, and gives their names. */
+export async function insertSchedules(session: Session, schedules: NewSchedule[]): Promise<string[]> {
+  const existing = await session.query<{ name: string }>(sql`
+    with given as (select * from ${tableOf("given", schedules, newColumns)}),
+    inserted as (
+      insert into tickbook.schedules (${columnList(newColumns)})
+      select ${columnList(newColumns)} from given ${lockOrder}
+      on conflict (name) do nothing
+      returning name
+    )
+    select name from given except select name from inserted`);
+  return existing.map(({ name }) => name);
+}
+
+export function readSchedules(session: Session, names: readonly string[]): Promise<StoredSchedule[]> {
+  return session.query(sql`
+    select ${storedColumns} from tickbook.schedules s where name = any (${arrayOf("text", names)}) order by id`);
+}
+
+/** Reads in a later statement than it locks, in order to see the jobs that the lock's last holder made. */
+export async function lockSchedules(session: Session, names: readonly string[]): Promise<StoredSchedule[]> {
+  const locked = await session.query<{ id: string }>(sql`
+    select id from tickbook.schedules where name = any (${arrayOf("text", names)}) ${lockOrder} for update`);
+  const ids = locked.map(({ id }) => id);
+  return session.query(sql`
+    select ${storedColumns} from tickbook.schedules s where id = any (${arrayOf("bigint", ids)}) order by id`);
+}
+
+const editableColumns = {
+  ...newColumns,
+  revision: "integer",
+  retiredAt: "timestamptz",
+  overrideCron: "text",
+  overrideTimeZone: "text",
+  stateChosen: "boolean",
+  disabledBy: "text",
+  disabledNote: "text",
+  disabledUntil: "timestamptz",
+} as const;
+
+/** For schedules that the session has locked. */
+export async function saveSchedules(session: Session, schedules: StoredSchedule[]): Promise<void> {
+  await session.query(sql`
+    update tickbook.schedules s
+    set version = s.version + 1, (${columnList(editableColumns)}) = (
+      select ${columnList(editableColumns)} from (select edited.*) fields
+    )
+    from ${tableOf("edited", schedules, { id: "bigint", ...editableColumns })}
+    where s.id = edited.id`);
+}
+
+/** Voids plans that were made before these schedules had a live job again. */
+export async function raiseVersions(session: Session, names: readonly string[]): Promise<void> {
+  await session.query(sql`
+    update tickbook.schedules set version = version + 1
+    where id in (select id from tickbook.schedules where name = any (${arrayOf("text", names)}) ${lockOrder} for update)`);
+}
+
+/** For a schedule that the session has locked. */
+export async function deleteSchedule(session: Session, id: string): Promise<void> {
+  await session.query(sql`
+    with entries as (delete from tickbook.history where schedule_id = ${id})
+    delete from tickbook.schedules where id = ${id}`);
+}
+
+export function listDeclared(session: Session, app: string): Promise<{ name: string; retired: boolean }[]> {
+  return session.query(sql`
+    select name, retired_at is not null as retired from tickbook.schedules where declared_by = ${app}`);
+}

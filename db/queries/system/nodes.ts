@@ -1,0 +1,116 @@
+import { sql, type SQL } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+import { advisoryLock, jsonValue, milliseconds } from "../../sql.ts";
+import type { DeclarationProblem } from "../../vocabulary.ts";
+import type { Definition } from "../schedules/stored.ts";
+
+export interface NodeDeclarations {
+  declarations: Definition[];
+  declarationProblems: DeclarationProblem[];
+}
+
+interface NodeProfile {
+  id: string;
+  /** Empty for a config that names none. */
+  app: string;
+  concurrency: number;
+  queues: readonly string[] | null;
+  jobTypes: readonly string[];
+}
+
+function isAlive({ now }: Session): SQL {
+  return sql`alive_until > ${now}`;
+}
+
+export async function registerNode(
+  session: Session,
+  node: NodeProfile & NodeDeclarations,
+  leaseMs: number,
+): Promise<void> {
+  const { now } = session;
+  await session.query(sql`
+    insert into tickbook.nodes as node
+      (id, app, started_at, seen_at, alive_until, concurrency, queues, job_types, declarations, declaration_problems)
+    values (${node.id}, ${node.app}, ${now}, ${now}, ${now} + ${milliseconds(leaseMs)}, ${node.concurrency},
+            ${jsonValue(node.queues)}, ${jsonValue(node.jobTypes)}, ${jsonValue(node.declarations)},
+            ${jsonValue(node.declarationProblems)})
+    on conflict (id) do update
+    set seen_at = excluded.seen_at, alive_until = excluded.alive_until, job_types = excluded.job_types,
+        declarations = excluded.declarations, declaration_problems = excluded.declaration_problems,
+        declaration_revision = node.declaration_revision + 1`);
+}
+
+/** Changes whenever a node of the app comes, goes or reloads. */
+function roster(session: Session, app: SQL): SQL {
+  return sql`(
+    select string_agg(seniority || '.' || declaration_revision, ' ' order by seniority)
+    from tickbook.nodes peer where peer.app = ${app} and ${isAlive(session)}
+  )`;
+}
+
+export interface Beat {
+  roster: string | null;
+  hasLapsedJobs: boolean;
+}
+
+/** Gives nothing where the node's row has been swept. */
+export async function beat(
+  session: Session,
+  id: string,
+  leaseMs: number,
+  hears: boolean,
+): Promise<Beat | undefined> {
+  const { now } = session;
+  const [row] = await session.query<Beat>(sql`
+    update tickbook.nodes node
+    set seen_at = ${now}, alive_until = ${now} + ${milliseconds(leaseMs)}, hears_notifications = ${hears}
+    where id = ${id}
+    returning ${roster(session, sql`node.app`)} as roster,
+              (select min(lease_until) from tickbook.jobs where state = 'Processing') <= ${now} is true as has_lapsed_jobs`);
+  return row;
+}
+
+/** Takes the app's lock, and gives what its live nodes declare, newest node first. */
+export async function lockDeclarations(
+  session: Session,
+  app: string,
+): Promise<(NodeDeclarations & { roster: string })[]> {
+  await session.query(advisoryLock(`declarations:${app}`));
+  return session.query(sql`
+    select declarations, declaration_problems, ${roster(session, sql`node.app`)} as roster
+    from tickbook.nodes node
+    where app = ${app} and ${isAlive(session)}
+    order by seniority desc`);
+}
+
+export interface StoredNode extends NodeProfile, Pick<NodeDeclarations, "declarationProblems"> {
+  startedAt: Date;
+  seenAt: Date;
+  alive: boolean;
+  running: number;
+  hearsNotifications: boolean;
+}
+
+/** Newest first. */
+export function listNodes(session: Session): Promise<StoredNode[]> {
+  return session.query(sql`
+    select id, app, started_at, seen_at, ${isAlive(session)} as alive, concurrency, queues, job_types,
+           hears_notifications, declaration_problems,
+           (select count(*)::integer from tickbook.jobs where state = 'Processing' and node = nodes.id) as running
+    from tickbook.nodes
+    order by seniority desc`);
+}
+
+export async function deleteNode(session: Session, id: string): Promise<void> {
+  await session.query(sql`delete from tickbook.nodes where id = ${id}`);
+}
+
+export async function deleteAllNodes(session: Session): Promise<void> {
+  await session.query(sql`delete from tickbook.nodes`);
+}
+
+export async function deleteDeadNodes(session: Session, deadForMs: number): Promise<void> {
+  await session.query(
+    sql`delete from tickbook.nodes where alive_until < ${session.now} - ${milliseconds(deadForMs)}`,
+  );
+}

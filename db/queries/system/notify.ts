@@ -1,0 +1,6 @@
+import { sql } from "drizzle-orm";
+import type { Session } from "../../database.ts";
+
+export async function notify(session: Session, channel: string, payload: string): Promise<void> {
+  await session.query(sql`select pg_notify(${channel}, ${payload})`);
+}

@@ -1,0 +1,31 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, json, text } from "drizzle-orm/pg-core";
+import { instant, tickbook } from "./columns.ts";
+
+/** One row a key of a mutex, semaphore, rate limit or circuit breaker. Its lock orders the decisions. */
+export const gates = tickbook.table(
+  "gates",
+  {
+    key: text().primaryKey(),
+    /** The policy's own memory. */
+    state: json(),
+    /** Claims that took a slot. One counts for as long as its job is Processing under that claim. */
+    holders: json().notNull().default([]),
+    /** When to wake a parked job, if nothing else has. */
+    checkAt: instant(),
+    /** Whether no job has come to the gate since the last such waking. */
+    unattended: boolean().notNull().default(false),
+    keepUntil: instant().notNull(),
+  },
+  (table) => [
+    index("gates_to_check")
+      .on(table.checkAt)
+      .where(sql`check_at is not null`),
+  ],
+);
+
+export const pausedQueues = tickbook.table("paused_queues", {
+  name: text().primaryKey(),
+  pausedAt: instant().notNull(),
+  pausedBy: text().notNull(),
+});

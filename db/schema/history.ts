@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, index, integer, json, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { instant, tickbook } from "./columns.ts";
+import { jobs } from "./jobs.ts";
+
+/** Written only under the schedule's row lock, which does the work of a foreign key at no cost a row. */
+export const history = tickbook.table(
+  "history",
+  {
+    scheduleId: bigint({ mode: "bigint" }).notNull(),
+    seq: integer().notNull(),
+    createdAt: instant().notNull(),
+    scheduledFor: instant().notNull(),
+    source: text().notNull(),
+
+    skipReason: text(),
+    lastScheduledFor: instant(),
+    skippedCount: integer().notNull(),
+    skippedCountExact: boolean().notNull(),
+    foldedTiming: json(),
+    /** A plain value: a foreign key would lock the running job. */
+    blockedByJobId: bigint({ mode: "bigint" }),
+
+    jobId: bigint({ mode: "bigint" }).references(() => jobs.id, { onDelete: "set null" }),
+    // Stamped by the sweep that deletes the job.
+    finalState: text(),
+    startedAt: instant(),
+    finishedAt: instant(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.scheduleId, table.seq] }),
+    uniqueIndex("history_once_a_tick")
+      .on(table.scheduleId, table.scheduledFor, table.source)
+      .where(sql`source <> 'manual'`),
+    index("history_by_job")
+      .on(table.jobId)
+      .where(sql`job_id is not null`),
+  ],
+);

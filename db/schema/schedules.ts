@@ -1,0 +1,55 @@
+import { sql } from "drizzle-orm";
+import { bigint, boolean, doublePrecision, index, integer, json, text } from "drizzle-orm/pg-core";
+import { instant, tickbook } from "./columns.ts";
+
+export const schedules = tickbook.table(
+  "schedules",
+  {
+    id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
+    name: text().notNull().unique(),
+
+    // The definition. `json` keeps an input as it was given, where `jsonb` reorders keys and refuses NUL.
+    job: text().notNull(),
+    input: json(),
+    queue: text().notNull(),
+    cron: text().notNull(),
+    timeZone: text().notNull(),
+    dialect: text().notNull(),
+    dayMatch: text().notNull(),
+    repeatedHour: text().notNull(),
+    overlap: text().notNull(),
+    catchUp: text().notNull(),
+    graceMs: doublePrecision().notNull(),
+    enabled: boolean().notNull(),
+    revision: integer().notNull().default(1),
+    /** The declaring app, empty for a config that names none. Null where it was defined by a call. */
+    declaredBy: text(),
+    retiredAt: instant(),
+
+    // What operators chose.
+    overrideCron: text(),
+    overrideTimeZone: text(),
+    /** Whether an operator's enable or disable outranks the definition's `enabled`. */
+    stateChosen: boolean().notNull().default(false),
+    disabledAt: instant(),
+    disabledBy: text(),
+    disabledNote: text(),
+    disabledUntil: instant(),
+
+    // Progress.
+    /** The fence: raised by everything that could change a plan. */
+    version: integer().notNull().default(1),
+    cursor: instant().notNull(),
+    nextTick: instant(),
+
+    // A digest of the history, so that lists and counts need not read it.
+    entryCount: integer().notNull().default(0),
+    trimmedCount: integer().notNull().default(0),
+    lastMissedSeq: integer().notNull().default(0),
+    lastRunSeq: integer().notNull().default(0),
+    lastRunAt: instant(),
+    lastJobId: bigint({ mode: "bigint" }),
+    lastSweptState: text(),
+  },
+  (table) => [index("schedules_due").on(sql`least(${table.nextTick}, ${table.disabledUntil})`, table.id)],
+);

@@ -1,0 +1,46 @@
+import { bigint, boolean, index, integer, json, text } from "drizzle-orm/pg-core";
+import { instant, tickbook } from "./columns.ts";
+
+export const nodes = tickbook.table("nodes", {
+  id: text().primaryKey(),
+  /** The order of arrival, which clocks could not be trusted to give. */
+  seniority: bigint({ mode: "bigint" }).notNull().generatedByDefaultAsIdentity(),
+  app: text().notNull(),
+  startedAt: instant().notNull(),
+  seenAt: instant().notNull(),
+  aliveUntil: instant().notNull(),
+  concurrency: integer().notNull(),
+  queues: json(),
+  jobTypes: json().notNull(),
+  hearsNotifications: boolean().notNull().default(false),
+  declarations: json().notNull(),
+  declarationProblems: json().notNull(),
+  declarationRevision: integer().notNull().default(1),
+});
+
+export const audit = tickbook.table(
+  "audit",
+  {
+    id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
+    at: instant().notNull(),
+    actor: text().notNull(),
+    action: text().notNull(),
+    targetType: text().notNull(),
+    target: text().notNull(),
+    changes: json().notNull(),
+  },
+  (table) => [index("audit_by_target").on(table.target, table.id)],
+);
+
+export const taskLines = tickbook.table(
+  "task_lines",
+  {
+    id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
+    task: text().notNull(),
+    at: instant().notNull(),
+    node: text().notNull(),
+    message: text().notNull(),
+    durationMs: integer().notNull(),
+  },
+  (table) => [index("task_lines_by_task").on(table.task, table.id)],
+);
