@@ -32,6 +32,8 @@ export default defineConfig({
           name: "database",
           include: ["**/*.db.test.ts"],
           exclude: [...generated, "e2e/**"],
+          // Files then share one embedded database a worker, which takes seconds to start.
+          isolate: false,
           globalSetup: "test/global-setup.ts",
         },
       },

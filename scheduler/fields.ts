@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parse } from "./parse.ts";
 
 const maxNameLength = 200;
 
@@ -27,8 +28,18 @@ export const instantSchema = z
   .transform((instant): Date => new Date(instant))
   .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() <= 9999, "must be between 1970 and 9999");
 
+export const defaultActor = "library";
+
 export const actorOptionsSchema = z.strictObject({
   /** Who is acting, for the audit log. */
-  actor: nameSchema.default("library"),
+  actor: nameSchema.default(defaultActor),
 });
 export type ActorOptions = z.input<typeof actorOptionsSchema>;
+
+export function actorOf(options: ActorOptions = {}): string {
+  return parse(actorOptionsSchema, options, "options").actor;
+}
+
+export function checkName(name: string): string {
+  return parse(nameSchema, name, "name");
+}

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
+import { isTickbookError, TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
 
 const codeOfField: Record<string, ErrorCode> = {
   name: "invalid_name",
@@ -72,4 +72,31 @@ export function parse<Schema extends z.ZodType>(
     result.error.issues.map((issue) => toFieldError(issue, subject)),
     code,
   );
+}
+
+/** The faults of a refusal. Any other error is thrown on. */
+export function faultsOf(error: unknown): FieldError[] {
+  if (!isTickbookError(error)) throw error;
+  return error.errors.length > 0 ? error.errors : [{ field: "", code: error.code, message: error.message }];
+}
+
+/** Checks every entry of a list, and refuses with all their faults at once. */
+export async function checkEach<Checked>(
+  entries: unknown,
+  subject: string,
+  check: (entry: unknown) => Promise<Checked>,
+): Promise<Checked[]> {
+  const checked: Checked[] = [];
+  const faults: FieldError[] = [];
+  for (const [index, entry] of parse(z.array(z.unknown()), entries, subject).entries()) {
+    try {
+      checked.push(await check(entry));
+    } catch (error) {
+      const name: unknown = Object(entry).name;
+      const prefix = typeof name === "string" ? `${JSON.stringify(name.slice(0, 200))}: ` : "";
+      faults.push(...faultsOf(error).map((fault) => ({ ...fault, index, message: prefix + fault.message })));
+    }
+  }
+  if (faults.length > 0) throw refusal(faults);
+  return checked;
 }

@@ -46,19 +46,22 @@ function timeFields(time: TimeOfDay): string {
 export class Cron {
   /** The text as typed. */
   readonly source: string;
+  /** How the text was read. A schedule that is given this cron reads it the same way. */
+  readonly options: Required<CronOptions>;
   /** @internal */
   readonly pattern: Pattern;
   #description: string | undefined;
 
-  private constructor(source: string, pattern: Pattern) {
+  private constructor(source: string, options: Required<CronOptions>) {
     this.source = source;
-    this.pattern = pattern;
+    this.options = options;
+    this.pattern = parsePattern(source, options.dialect, options.dayMatch);
   }
 
   static parse(text: string, options: CronOptions = {}): Cron {
     const dialect = oneOf("dialect", options.dialect, ["strict", "extended"]);
     const dayMatch = oneOf("dayMatch", options.dayMatch, ["either", "both"]);
-    return new Cron(text, parsePattern(text, dialect, dayMatch));
+    return new Cron(text, { dialect, dayMatch });
   }
 
   static everyMinute(): Cron {

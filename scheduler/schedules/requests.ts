@@ -50,7 +50,7 @@ export type EditOptions = z.input<typeof editOptionsSchema>;
 
 export const overrideSchema = z.strictObject({
   cron: z.string().optional(),
-  timeZone: z.string().optional(),
+  timeZone: z.string().trim().optional(),
 });
 export type Override = z.input<typeof overrideSchema>;
 

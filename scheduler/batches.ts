@@ -1,0 +1,35 @@
+/** Rows that one statement carries: enough to hide the round trip, few enough to hold locks only briefly. */
+export const batchSize = 1000;
+
+const batchWeight = 4_000_000;
+
+/** How many items from the front of the list make one batch. `weigh` gives an item's size in characters. */
+export function batchLength<Item>(
+  items: readonly Item[],
+  weigh: (item: Item) => number,
+  start: number = 0,
+): number {
+  let length = 0;
+  for (
+    let weight = 0;
+    start + length < items.length && length < batchSize && weight < batchWeight;
+    length++
+  ) {
+    weight += weigh(items[start + length]!);
+  }
+  return length;
+}
+
+export function* inBatches<Item>(
+  items: readonly Item[],
+  weigh: (item: Item) => number = () => 0,
+): Generator<Item[]> {
+  for (let start = 0; start < items.length;) {
+    const length = batchLength(items, weigh, start);
+    yield items.slice(start, (start += length));
+  }
+}
+
+export function inputLength({ input }: { input: string | null }): number {
+  return input?.length ?? 0;
+}

@@ -1,0 +1,18 @@
+export type { AttemptOutcome, JobState, SkipReason, StoredError } from "../db/vocabulary.ts";
+export type { JobRequest, Tickbook } from "./api.ts";
+export { defineConfig, type TickbookConfig, type TickbookOptions } from "./config.ts";
+export { Cron } from "./cron/index.ts";
+export type { Duration } from "./duration.ts";
+export { isTickbookError, TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
+export { commandJob, type CommandJobOptions } from "./jobs/builtin/command.ts";
+export { httpJob, type HttpJobOptions } from "./jobs/builtin/http.ts";
+export { defineJob, type FailureContext, type JobContext, type JobType } from "./jobs/job-type.ts";
+export type { JobQuery } from "./jobs/requests.ts";
+export type { Attempt, Job, LogLine, Queue } from "./jobs/shapes.ts";
+export type { Logger } from "./logger.ts";
+export type { Page } from "./paging.ts";
+export type { ScheduleDefinition } from "./schedules/definition.ts";
+export type { ScheduleQuery } from "./schedules/requests.ts";
+export type { HistoryEntry, Schedule } from "./schedules/shapes.ts";
+export type { AuditRecord } from "./system/shapes.ts";
+export { createTickbook } from "./tickbook.ts";

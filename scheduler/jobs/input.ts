@@ -1,0 +1,64 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { fieldError, type TickbookError } from "../errors.ts";
+import { refusal } from "../parse.ts";
+import type { JobType } from "./job-type.ts";
+
+const maxInputBytes = 1024 * 1024;
+const maxInputDepth = 64;
+
+function invalid(field: string, complaint: string): TickbookError {
+  return fieldError({ field, code: "invalid_input", message: `${field} ${complaint}.` });
+}
+
+/** Refuses what `JSON.stringify` would change in silence. An undefined property counts as absent. */
+function checkIsJson(value: unknown, path: string[]): void {
+  if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value))
+    return;
+  if (typeof value !== "object") {
+    const found = typeof value === "number" || value === undefined ? String(value) : `a ${typeof value}`;
+    throw invalid(path.join("."), `must be JSON, but is ${found}`);
+  }
+  if (path.length > maxInputDepth)
+    throw invalid("input", `must be at most ${maxInputDepth} levels deep, with no cycle`);
+  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  if (kind !== "Object" && kind !== "Array") throw invalid(path.join("."), `must be JSON, but is a ${kind}`);
+
+  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (child === undefined && kind === "Object") continue;
+    path.push(String(key));
+    checkIsJson(child, path);
+    path.pop();
+  }
+}
+
+/** The input as it is stored: JSON text, or null where there is none. */
+export function inputToText(input: unknown): string | null {
+  if (input === undefined) return null;
+  checkIsJson(input, ["input"]);
+  const text = JSON.stringify(input);
+  if (Buffer.byteLength(text) > maxInputBytes) throw invalid("input", "must be at most 1 MB as JSON");
+  return text;
+}
+
+export function inputFromText(text: string | null): unknown {
+  return text === null ? undefined : JSON.parse(text);
+}
+
+function fieldOf({ path = [] }: StandardSchemaV1.Issue): string {
+  return ["input", ...path.map((step) => String(typeof step === "object" ? step.key : step))].join(".");
+}
+
+/** What the type's schema makes of a stored input. */
+export async function parseInput(type: JobType, text: string | null): Promise<unknown> {
+  const input = inputFromText(text);
+  if (!type.input) return input;
+  const result = await type.input["~standard"].validate(input);
+  if (!result.issues) return result.value;
+  throw refusal(
+    result.issues.map((issue) => ({
+      field: fieldOf(issue),
+      code: "invalid_input",
+      message: `${fieldOf(issue)}: ${issue.message}`,
+    })),
+  );
+}

@@ -1,0 +1,128 @@
+import {
+  countJobs,
+  listAttempts,
+  listJobs,
+  type JobCriteria,
+  type StoredJob,
+} from "../../db/queries/jobs/list.ts";
+import { listLogLines } from "../../db/queries/jobs/logs.ts";
+import { jobStates, type JobState } from "../../db/vocabulary.ts";
+import type { JobsApi } from "../api.ts";
+import { TickbookError } from "../errors.ts";
+import { actorOf } from "../fields.ts";
+import { pageOf, windowOf } from "../paging.ts";
+import { checkEach, parse } from "../parse.ts";
+import type { Context } from "../runtime/context.ts";
+import { quoted } from "../words.ts";
+import { checkJobRequest, enqueueJobs } from "./enqueue.ts";
+import { inputFromText } from "./input.ts";
+import { actOnJobs, type JobAction } from "./operator-actions.ts";
+import { describePolicies } from "./policies/describe.ts";
+import {
+  enqueueOptionsSchema,
+  jobFilterSchema,
+  jobQuerySchema,
+  jobSelectionSchema,
+  logQuerySchema,
+  type JobSelection,
+} from "./requests.ts";
+import type { Job } from "./shapes.ts";
+
+/** Counting on would make a page slower with every job kept. */
+const countCap = 100_000;
+
+function isJobId(id: unknown): boolean {
+  return /^[1-9]\d{0,17}$/.test(String(id));
+}
+
+function presentJob(job: StoredJob): Job {
+  return { ...job, input: inputFromText(job.input) };
+}
+
+function criteriaOf(given: JobSelection): JobCriteria {
+  const selection = parse(jobSelectionSchema, given, "The selection");
+  return "ids" in selection ? { ids: selection.ids.filter(isJobId) } : selection.filter;
+}
+
+const refusals: Record<JobAction, string> = {
+  cancel: "so there is nothing to cancel",
+  retry: "and only a Failed or Deleted job can be retried",
+};
+
+export function createJobsApi(context: Context): JobsApi {
+  const { database } = context;
+
+  async function get(id: string): Promise<Job | null> {
+    const [job] = isJobId(id) ? await listJobs(database, { ids: [id] }, { limit: 1, offset: 0 }) : [];
+    return job ? presentJob(job) : null;
+  }
+
+  async function getExisting(id: string): Promise<Job> {
+    const job = await get(id);
+    if (!job)
+      throw new TickbookError("not_found", `There is no job with the id ${quoted(String(id).slice(0, 40))}.`);
+    return job;
+  }
+
+  async function actOnOne(action: JobAction, id: string, actor: string): Promise<Job> {
+    const { affected } = await actOnJobs(context, action, { ids: [id].filter(isJobId) }, actor);
+    const job = await getExisting(id);
+    if (affected > 0 || (action === "cancel" && job.cancelRequested)) return job;
+    throw new TickbookError("conflict", `Job ${id} is ${job.state}, ${refusals[action]}.`);
+  }
+
+  return {
+    get,
+
+    async enqueue(job, input, options = {}) {
+      const { actor, ...placement } = parse(enqueueOptionsSchema, options, "options");
+      const request = await checkJobRequest(context, { job, input, ...placement });
+      return (await enqueueJobs(context, [request], actor))[0]!;
+    },
+
+    async enqueueMany(requests) {
+      return enqueueJobs(
+        context,
+        await checkEach(requests, "The requests", (request) => checkJobRequest(context, request)),
+      );
+    },
+
+    async list(query = {}) {
+      const checked = parse(jobQuerySchema, query, "The query");
+      const jobs = await listJobs(database, checked, windowOf(checked));
+      return pageOf(jobs.map(presentJob), await countJobs(database, checked, countCap), checked);
+    },
+
+    async counts(filter = {}) {
+      const checked = parse(jobFilterSchema, filter, "The filter");
+      const states = {} as Record<JobState, number>;
+      for (const state of jobStates)
+        states[state] = await countJobs(database, { ...checked, state }, countCap);
+      return { states, cap: countCap };
+    },
+
+    async attempts(id) {
+      return listAttempts(database, (await getExisting(id)).id);
+    },
+
+    async logs(id, query = {}) {
+      const { attempt, after } = parse(logQuerySchema, query, "The query");
+      const job = await getExisting(id);
+      return listLogLines(database, job.id, attempt ?? job.attempt, after);
+    },
+
+    cancel: async (id, options) => actOnOne("cancel", id, actorOf(options)),
+    retry: async (id, options) => actOnOne("retry", id, actorOf(options)),
+    cancelMany: async (selection, options) =>
+      actOnJobs(context, "cancel", criteriaOf(selection), actorOf(options)),
+    retryMany: async (selection, options) =>
+      actOnJobs(context, "retry", criteriaOf(selection), actorOf(options)),
+
+    types: () =>
+      [...context.types.values()].map(({ name, queue, policies }) => ({
+        name,
+        queue,
+        policies: describePolicies(policies),
+      })),
+  };
+}

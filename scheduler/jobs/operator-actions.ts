@@ -1,0 +1,72 @@
+import type { Session } from "../../db/database.ts";
+import { cancelJobs, retryJobs, selectJobs, type SelectedJob } from "../../db/queries/jobs/actions.ts";
+import type { JobCriteria } from "../../db/queries/jobs/list.ts";
+import { raiseVersions } from "../../db/queries/schedules/write.ts";
+import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
+import { batchSize } from "../batches.ts";
+import type { Context } from "../runtime/context.ts";
+import type { BulkResult } from "../schedules/shapes.ts";
+
+async function cancelBatch(session: Session, jobs: SelectedJob[], actor: string): Promise<AuditEvent[]> {
+  const cancelled = await cancelJobs(
+    session,
+    jobs.map(({ id }) => id),
+    actor,
+  );
+  return cancelled.map(({ id, from }) => ({
+    actor,
+    action: "cancel",
+    targetType: "job",
+    target: id,
+    changes: { state: { from, to: "Deleted" } },
+  }));
+}
+
+async function retryBatch(session: Session, jobs: SelectedJob[], actor: string): Promise<AuditEvent[]> {
+  await raiseVersions(
+    session,
+    jobs.flatMap(({ scheduleName }) => scheduleName ?? []),
+  );
+  const retried = await retryJobs(
+    session,
+    jobs.map(({ id }) => id),
+  );
+  return retried.map(({ id, from }) => ({
+    actor,
+    action: "retry",
+    targetType: "job",
+    target: id,
+    changes: { state: { from, to: "Enqueued" } },
+  }));
+}
+
+const actions = {
+  cancel: { act: cancelBatch, topic: "leases" },
+  retry: { act: retryBatch, topic: "jobs" },
+} as const;
+
+export type JobAction = keyof typeof actions;
+
+/** Acts on every job that matches, a batch to a transaction. */
+export async function actOnJobs(
+  { database, signals }: Context,
+  action: JobAction,
+  criteria: JobCriteria,
+  actor: string,
+): Promise<BulkResult> {
+  const { act, topic } = actions[action];
+  const result = { affected: 0, unchanged: 0 };
+  let jobs: SelectedJob[] = [];
+  do {
+    const batch = (jobs = await selectJobs(database, criteria, jobs.at(-1)?.id, batchSize));
+    const affected = await database.transaction(async (session) => {
+      const events = await act(session, batch, actor);
+      await recordAudit(session, events);
+      return events.length;
+    });
+    if (affected > 0) signals.send(topic);
+    result.affected += affected;
+    result.unchanged += batch.length - affected;
+  } while (jobs.length === batchSize);
+  return result;
+}

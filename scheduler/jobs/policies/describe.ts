@@ -1,0 +1,33 @@
+import { formatDuration } from "../../duration.ts";
+import { counted, quoted } from "../../words.ts";
+import type { JobTypeSummary } from "../shapes.ts";
+import type { CheckedPolicies } from "./schemas.ts";
+
+function keyed(limit: string, { key, mode }: NonNullable<CheckedPolicies["mutex"]>): string {
+  const scope =
+    key === undefined ? "" : typeof key === "string" ? ` for the key ${quoted(key)}` : " for each key";
+  return `${limit}${scope}; others ${mode === "wait" ? "wait" : "are skipped"}`;
+}
+
+export function describePolicies(policies: CheckedPolicies): JobTypeSummary["policies"] {
+  const { retry, timeout, mutex, semaphore, rateLimit, circuitBreaker, onCrash } = policies;
+  const delays = retry?.delays
+    .slice(0, retry.attempts - 1)
+    .map(formatDuration)
+    .join(", ");
+  const summaries = {
+    retry: retry && `${counted(retry.attempts, "attempt")}${delays && `, after ${delays}`}`,
+    timeout:
+      timeout && `${formatDuration(timeout.after)} ${timeout.scope === "total" ? "in total" : "an attempt"}`,
+    mutex: mutex && keyed("One at a time", mutex),
+    semaphore: semaphore && keyed(`${semaphore.limit} at a time`, semaphore),
+    rateLimit:
+      rateLimit &&
+      keyed(`${counted(rateLimit.count, "start")} in ${formatDuration(rateLimit.per)}`, rateLimit),
+    circuitBreaker:
+      circuitBreaker &&
+      `Opens for ${formatDuration(circuitBreaker.openFor)} after ${counted(circuitBreaker.failures, "failure")} in a row`,
+    onCrash: onCrash === "fail" && "Fails if its node crashes",
+  };
+  return Object.entries(summaries).flatMap(([policy, summary]) => (summary ? { policy, summary } : []));
+}

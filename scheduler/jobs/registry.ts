@@ -1,0 +1,66 @@
+import { z } from "zod";
+import type { Settings } from "../config.ts";
+import { messageOf, TickbookError } from "../errors.ts";
+import { nameSchema } from "../fields.ts";
+import { parse } from "../parse.ts";
+import { quoted } from "../words.ts";
+import type { JobType } from "./job-type.ts";
+import { gatePoliciesOf, type GatePolicy } from "./policies/gate-policies.ts";
+import { policiesSchema, type CheckedPolicies } from "./policies/schemas.ts";
+
+/** A job type that has been checked, with the config's defaults applied. */
+export interface RunnableType {
+  name: string;
+  queue: string;
+  definition: JobType;
+  policies: CheckedPolicies;
+  gates: GatePolicy[];
+}
+
+export type JobTypes = ReadonlyMap<string, RunnableType>;
+
+const functionSchema = z.custom((value) => typeof value === "function", "must be a function");
+
+const jobTypeSchema = policiesSchema.extend({
+  name: nameSchema,
+  run: functionSchema,
+  onFailed: functionSchema.optional(),
+  input: z
+    .custom((value) => "~standard" in Object(value), "must be a Standard Schema, such as one of zod's")
+    .optional(),
+});
+
+export function isJobType(job: unknown): job is JobType {
+  return typeof job === "object" && job !== null && "run" in job;
+}
+
+export function defaultQueue({ app }: Pick<Settings, "app">): string {
+  return app === undefined ? "default" : `${app}.default`;
+}
+
+function checkJobType(definition: JobType, settings: Settings): RunnableType {
+  try {
+    const checked = parse(jobTypeSchema, definition, "A job type");
+    const policies = {
+      ...checked,
+      retry: checked.retry ?? settings.defaults.retry,
+      timeout: checked.timeout ?? settings.defaults.timeout,
+    };
+    const { name, queue = defaultQueue(settings) } = checked;
+    return { name, queue, definition, policies, gates: gatePoliciesOf(name, policies) };
+  } catch (error) {
+    const subject = typeof definition?.name === "string" ? `Job type ${quoted(definition.name)}` : "jobs";
+    throw new TickbookError("invalid_config", `${subject}: ${messageOf(error)}`);
+  }
+}
+
+export function checkJobTypes(definitions: Iterable<JobType>, settings: Settings): JobTypes {
+  const types = new Map<string, RunnableType>();
+  for (const definition of new Set(definitions)) {
+    const type = checkJobType(definition, settings);
+    if (types.has(type.name))
+      throw new TickbookError("invalid_config", `Two job types are named ${quoted(type.name)}.`);
+    types.set(type.name, type);
+  }
+  return types;
+}

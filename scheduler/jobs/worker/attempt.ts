@@ -1,0 +1,192 @@
+import { readInput, type ClaimedJob } from "../../../db/queries/jobs/claim.ts";
+import type { Outcome, Verdict } from "../../../db/queries/jobs/outcomes.ts";
+import type { LogLevel } from "../../../db/vocabulary.ts";
+import { messageOf } from "../../errors.ts";
+import type { Cancel } from "../../runtime/clock.ts";
+import type { Context } from "../../runtime/context.ts";
+import { inputFromText, parseInput } from "../input.ts";
+import type { JobContext, JobLog } from "../job-type.ts";
+import { attemptLimitMs, timeoutError, totalTimeLeftMs } from "../policies/timeout.ts";
+import type { RunnableType } from "../registry.ts";
+import type { Gatekeeper, GateVisit, Pass } from "./gatekeeper.ts";
+import { createJobLog } from "./job-log.ts";
+import * as verdicts from "./verdicts.ts";
+
+export interface AttemptHost {
+  context: Context;
+  gatekeeper: Gatekeeper;
+  log(job: ClaimedJob, line: number, level: LogLevel, message: string): void;
+  /** Called once. The outcome is null where a gate has already stored it. */
+  onEnd(attempt: Attempt, outcome: Outcome | null): void;
+}
+
+const abandonAfterMs = 5000;
+const troubleRetryMs = 1000;
+
+/** One claim of one job, from the claim until its outcome is known. */
+export class Attempt {
+  readonly job: ClaimedJob;
+  readonly type: RunnableType;
+  readonly claimedMs: number;
+  passes: Pass[] = [];
+  readonly #host: AttemptHost;
+  #startedMs: number | undefined;
+  #hasEnded = false;
+  /** Set by the first abort. It outranks whatever the handler does from then on. */
+  #abortVerdict: (() => Verdict) | undefined;
+  // Most handlers use neither, and they cost more than the rest of an attempt.
+  #controller: AbortController | undefined;
+  #log: JobLog | undefined;
+  #timers: Cancel[] = [];
+
+  constructor(host: AttemptHost, job: ClaimedJob, type: RunnableType, claimedMs: number) {
+    this.#host = host;
+    this.job = job;
+    this.type = type;
+    this.claimedMs = claimedMs;
+  }
+
+  get isInHandler(): boolean {
+    return this.#startedMs !== undefined && !this.#hasEnded;
+  }
+
+  start(): void {
+    this.#execute().then(
+      (verdict) => this.#end(verdict),
+      (err: unknown) => {
+        this.#host.context.logger.warn(
+          { jobId: this.job.id, err },
+          `Could not start a job, and handed it back: ${messageOf(err)}`,
+        );
+        this.#end({ ...verdicts.handedBack, retryInMs: troubleRetryMs });
+      },
+    );
+  }
+
+  /** For an attempt that was never started. */
+  handBack(): void {
+    this.#end(verdicts.handedBack);
+  }
+
+  /** Waits for the handler to stop, however long, so that the job's limits go on holding. */
+  cancel(): void {
+    this.#abort("The job was cancelled.", () => verdicts.cancelled);
+  }
+
+  interrupt(): void {
+    this.#abort("The node is shutting down.", () =>
+      verdicts.interrupted(this.type.policies.onCrash === "fail"),
+    );
+  }
+
+  /** Another node has the job now, so the fence will drop whatever comes of this attempt. */
+  loseLease(): void {
+    if (this.#abort("The job's lease was lost.", () => verdicts.handedBack))
+      this.#after(abandonAfterMs, () => this.abandon());
+  }
+
+  /** Stops waiting for an aborted handler. What it returns later is dropped. */
+  abandon(): void {
+    this.#end(verdicts.handedBack);
+  }
+
+  async #execute(): Promise<Verdict | null> {
+    const { job, type } = this;
+    const { context, gatekeeper } = this.#host;
+    const { timeout } = type.policies;
+    if (job.input === "") job.input = await readInput(context.database, job.id);
+    if (timeout && totalTimeLeftMs(timeout, this.#ageMs()) <= 0)
+      return verdicts.expired(timeoutError(timeout));
+
+    let input: unknown;
+    let visits: GateVisit[];
+    try {
+      input = type.definition.input ? await parseInput(type.definition, job.input) : inputFromText(job.input);
+      visits = type.gates.map((policy) => ({ policy, key: policy.keyOf(input) }));
+    } catch (error) {
+      return verdicts.failedForGood(error);
+    }
+    if (visits.length > 0) {
+      const passes = await gatekeeper.admit(job, visits);
+      if (!passes) return null;
+      this.passes = passes;
+    }
+    return this.#abortVerdict ? verdicts.handedBack : this.#runHandler(input);
+  }
+
+  async #runHandler(input: unknown): Promise<Verdict> {
+    const { context, gatekeeper } = this.#host;
+    const { timeout } = this.type.policies;
+    this.#startedMs = context.clock.elapsedMs();
+    if (timeout)
+      this.#after(attemptLimitMs(timeout, this.#ageMs()), () => this.#timeOut(timeoutError(timeout)));
+    // It waits for its turn, which comes after the handler has begun.
+    if (this.passes.length > 0) gatekeeper.confirmStart(this.passes);
+    try {
+      return verdicts.completed(await this.type.definition.run(this.#handlerContext(input)));
+    } catch (thrown) {
+      return this.#failure(thrown);
+    }
+  }
+
+  #handlerContext(input: unknown): JobContext {
+    const { id, attempt, scheduleName, scheduledForMs } = this.job;
+    const signal = (): AbortSignal => (this.#controller ??= new AbortController()).signal;
+    const log = (): JobLog =>
+      (this.#log ??= createJobLog((line, level, message) => {
+        if (!this.#hasEnded) this.#host.log(this.job, line, level, message);
+      }));
+    return {
+      input,
+      jobId: id,
+      attempt,
+      scheduleName,
+      scheduledFor: new Date(scheduledForMs),
+      get signal() {
+        return signal();
+      },
+      get log() {
+        return log();
+      },
+    };
+  }
+
+  #ageMs(): number {
+    return this.job.ageMs + this.#host.context.clock.elapsedMs() - this.claimedMs;
+  }
+
+  #failure(thrown: unknown): Verdict {
+    return verdicts.failed(thrown, this.type.policies, this.job.failures + 1, this.#ageMs());
+  }
+
+  #timeOut(error: Error): void {
+    const isTotal = this.type.policies.timeout?.scope === "total";
+    this.#abort(error, () => (isTotal ? verdicts.failedForGood(error) : this.#failure(error)));
+    this.#after(abandonAfterMs, () => this.abandon());
+  }
+
+  #after(delayMs: number, callback: () => void): void {
+    if (!this.#hasEnded) this.#timers.push(this.#host.context.clock.after(delayMs, callback));
+  }
+
+  /** Tells whether this was the first abort. */
+  #abort(reason: Error | string, verdict: () => Verdict): boolean {
+    if (this.#hasEnded || this.#abortVerdict) return false;
+    this.#abortVerdict = verdict;
+    this.#controller ??= new AbortController();
+    this.#controller.abort(typeof reason === "string" ? new DOMException(reason, "AbortError") : reason);
+    return true;
+  }
+
+  #end(verdict: Verdict | null): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    for (const cancel of this.#timers) cancel();
+    const { id, claim } = this.job;
+    const startedMs = this.#startedMs;
+    if (startedMs === undefined) return this.#host.onEnd(this, verdict && { id, claim, ...verdict });
+    const ranMs = this.#host.context.clock.elapsedMs() - startedMs;
+    const final = this.#abortVerdict?.() ?? verdict!;
+    this.#host.onEnd(this, { id, claim, waitedMs: startedMs - this.claimedMs, ranMs, ...final });
+  }
+}

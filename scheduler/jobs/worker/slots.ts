@@ -1,0 +1,68 @@
+import type { Cancel, Clock } from "../../runtime/clock.ts";
+import type { Attempt } from "./attempt.ts";
+
+/** A job that was claimed ahead and has waited this long would be better off on another node. */
+const longestWaitMs = 250;
+
+/** Runs attempts, at most `concurrency` at a time, and holds those that were claimed ahead. */
+export class Slots {
+  readonly running = new Set<Attempt>();
+  readonly #concurrency: number;
+  readonly #clock: Clock;
+  readonly #onStale: (attempt: Attempt) => void;
+  #waiting: Attempt[] = [];
+  #cancelStaleTimer: Cancel | undefined;
+
+  constructor(concurrency: number, clock: Clock, onStale: (attempt: Attempt) => void) {
+    this.#concurrency = concurrency;
+    this.#clock = clock;
+    this.#onStale = onStale;
+  }
+
+  get free(): number {
+    return this.#concurrency - this.running.size;
+  }
+
+  get waitingCount(): number {
+    return this.#waiting.length;
+  }
+
+  add(attempts: Attempt[]): void {
+    this.#waiting = this.#waiting.concat(attempts);
+    this.#fill();
+    this.#watchForStale();
+  }
+
+  release(attempt: Attempt): void {
+    if (this.running.delete(attempt)) this.#fill();
+  }
+
+  /** Hands back the waiting attempts that `isChosen` picks. */
+  handBack(isChosen: (attempt: Attempt) => boolean): Attempt[] {
+    const chosen = this.#waiting.filter(isChosen);
+    const leaving = new Set(chosen);
+    this.#waiting = this.#waiting.filter((attempt) => !leaving.has(attempt));
+    for (const attempt of chosen) attempt.handBack();
+    this.#watchForStale();
+    return chosen;
+  }
+
+  #fill(): void {
+    while (this.free > 0 && this.#waiting.length > 0) {
+      const attempt = this.#waiting.shift()!;
+      this.running.add(attempt);
+      attempt.start();
+    }
+  }
+
+  #watchForStale(): void {
+    this.#cancelStaleTimer?.();
+    const oldest = this.#waiting[0];
+    if (!oldest) return;
+    const dueMs = oldest.claimedMs + longestWaitMs - this.#clock.elapsedMs();
+    this.#cancelStaleTimer = this.#clock.after(Math.max(dueMs, 1), () => {
+      const staleBeforeMs = this.#clock.elapsedMs() - longestWaitMs;
+      this.handBack(({ claimedMs }) => claimedMs <= staleBeforeMs).forEach(this.#onStale);
+    });
+  }
+}

@@ -1,0 +1,72 @@
+// What becomes of a job, for each way that its attempt can end.
+import type { Verdict } from "../../../db/queries/jobs/outcomes.ts";
+import { retryDelayMs } from "../policies/retry.ts";
+import type { CheckedPolicies } from "../policies/schemas.ts";
+import { totalTimeLeftMs } from "../policies/timeout.ts";
+import { storableError, storableResult } from "../storable.ts";
+
+const mostRescues = 3;
+
+function errorJson(thrown: unknown): string {
+  return JSON.stringify(storableError(thrown));
+}
+
+/** The handler never started: the job keeps its place, and its attempt. */
+export const handedBack: Verdict = { state: "Enqueued" };
+
+export function completed(result: unknown): Verdict {
+  return { state: "Completed", attemptOutcome: "completed", result: storableResult(result) };
+}
+
+export const cancelled: Verdict = { state: "Deleted", attemptOutcome: "cancelled" };
+
+export function failedForGood(thrown: unknown): Verdict {
+  return { state: "Failed", attemptOutcome: "failed", error: errorJson(thrown) };
+}
+
+/** Its total timeout ran out before this attempt could start. */
+export function expired(error: Error): Verdict {
+  return { state: "Failed", error: errorJson(error) };
+}
+
+/** `failures` includes this one. */
+export function failed(
+  thrown: unknown,
+  { retry, timeout }: CheckedPolicies,
+  failures: number,
+  ageMs: number,
+): Verdict {
+  const delayMs = retryDelayMs(retry, failures);
+  const timeLeftMs = totalTimeLeftMs(timeout, ageMs);
+  if (delayMs === null || timeLeftMs <= 0) return failedForGood(thrown);
+  return {
+    state: "Enqueued",
+    attemptOutcome: "failed",
+    error: errorJson(thrown),
+    retryInMs: Math.min(delayMs, Math.ceil(timeLeftMs)),
+  };
+}
+
+export function interrupted(failOnCrash: boolean): Verdict {
+  const error = JSON.stringify({
+    name: "ShutdownError",
+    message: "The node shut down before the job had finished.",
+  });
+  return { state: failOnCrash ? "Failed" : "Enqueued", attemptOutcome: "interrupted", error };
+}
+
+/** `crashes` are the earlier ones. */
+export function crashed({
+  node,
+  crashes,
+  failOnCrash,
+}: {
+  node: string;
+  crashes: number;
+  failOnCrash: boolean;
+}): Verdict {
+  const isLast = crashes >= mostRescues;
+  const message = `The lease lapsed: the node ${node} crashed, froze or lost the database.${isLast ? ` The job had been rescued ${mostRescues} times already.` : ""}`;
+  const error = JSON.stringify({ name: "CrashError", message });
+  return { state: failOnCrash || isLast ? "Failed" : "Enqueued", attemptOutcome: "crashed", error };
+}

@@ -1,0 +1,174 @@
+import { once, EventEmitter } from "node:events";
+import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
+import { renewLeases } from "../../../db/queries/jobs/leases.ts";
+import type { Outcome } from "../../../db/queries/jobs/outcomes.ts";
+import { waitAtMost } from "../../runtime/clock.ts";
+import type { Context } from "../../runtime/context.ts";
+import { Loop } from "../../runtime/loop.ts";
+import { counted } from "../../words.ts";
+import type { JobTypes } from "../registry.ts";
+import { Attempt, type AttemptHost } from "./attempt.ts";
+import { Claimer } from "./claimer.ts";
+import { Gatekeeper } from "./gatekeeper.ts";
+import { reportFailure } from "./on-failed.ts";
+import { Recorder, type Ended } from "./recorder.ts";
+import { rescueLapsedJobs } from "./rescue.ts";
+import { Slots } from "./slots.ts";
+
+// With the default grace of 25 s, a drain ends within the 30 s that orchestrators usually allow.
+const abortedHandlerWaitMs = 4000;
+const lastWriteWaitMs = 5000;
+
+/**
+ * Runs jobs. A job is held, and its lease renewed, from its claim until its outcome is stored:
+ *
+ *     Claimer ─▶ Slots ─▶ Attempt (─▶ Gatekeeper) ─▶ Recorder
+ */
+export class Worker {
+  readonly loops: Loop[];
+  readonly slots: Slots;
+  readonly gatekeeper: Gatekeeper;
+  /** Calls of `onFailed` that are under way. */
+  readonly callbacks = new Set<Promise<void>>();
+  readonly #context: Context;
+  readonly #claimer: Claimer;
+  readonly #recorder: Recorder;
+  readonly #host: AttemptHost;
+  readonly #held = new Set<Attempt>();
+  readonly #progress = new EventEmitter<{ change: [] }>();
+
+  constructor(context: Context) {
+    const { settings, clock, signals } = context;
+    this.#context = context;
+    this.slots = new Slots(settings.concurrency, clock, ({ type }) => this.#claimer.pace.forget(type.name));
+    this.gatekeeper = new Gatekeeper(context);
+    this.#recorder = new Recorder(context, (batch, failedIds) => this.#onStored(batch, failedIds));
+    this.#claimer = new Claimer(context, {
+      freeSlots: () => this.slots.free,
+      waitingCount: () => this.slots.waitingCount,
+      backlog: () => this.#recorder.backlog,
+      onClaimed: (jobs, types) => this.#onClaimed(jobs, types),
+    });
+    this.#host = {
+      context,
+      gatekeeper: this.gatekeeper,
+      log: ({ id, attempt }, line, level, message) =>
+        this.#recorder.addLine({ jobId: id, attempt, line, level, message }),
+      onEnd: (attempt, outcome) => this.#onEnd(attempt, outcome),
+    };
+    const leases = new Loop(context, {
+      name: "lease renewal",
+      step: () => this.#renewLeases(),
+      pollMs: () => Math.min(settings.lease / 3, signals.pollMs()),
+    });
+    signals.on("leases", leases.wake);
+    this.loops = [this.#recorder.loop, leases, this.gatekeeper.loop, this.#claimer.loop];
+  }
+
+  onTypesChanged(): void {
+    this.#claimer.pace.forget();
+    this.#claimer.loop.wake();
+  }
+
+  rescue(): Promise<void> {
+    return rescueLapsedJobs(
+      this.#context,
+      [...this.#held].map(({ job }) => job.id),
+      (call) => this.#track(call),
+    );
+  }
+
+  /** Stops claiming, lets running jobs finish within the grace, and hands back the rest. */
+  async drain(): Promise<void> {
+    const { settings, logger } = this.#context;
+    const { running } = this.slots;
+    const claimsStopped = this.#claimer.loop.stop();
+    this.slots.handBack(() => true);
+    await waitAtMost(lastWriteWaitMs, claimsStopped);
+
+    if (running.size > 0) logger.info({}, `Waiting for ${counted(running.size, "running job")}`);
+    await this.#until(() => running.size === 0, settings.shutdownGrace);
+    for (const attempt of running) attempt.interrupt();
+    await this.#until(() => running.size === 0, abortedHandlerWaitMs);
+    for (const attempt of running) attempt.abandon();
+
+    await this.#until(() => this.#held.size + this.callbacks.size === 0, lastWriteWaitMs);
+    if (this.#held.size > 0) {
+      logger.error(
+        {},
+        `Could not store the outcome of ${counted(this.#held.size, "job")}; their leases will lapse`,
+      );
+    }
+  }
+
+  #until(isReached: () => boolean, limitMs: number): Promise<void> {
+    const reached = async (): Promise<void> => {
+      while (!isReached()) await once(this.#progress, "change");
+    };
+    return waitAtMost(limitMs, reached());
+  }
+
+  #onClaimed(jobs: ClaimedJob[], types: JobTypes): void {
+    const claimedMs = this.#context.clock.elapsedMs();
+    const attempts = jobs.map((job) => new Attempt(this.#host, job, types.get(job.job)!, claimedMs));
+    for (const attempt of attempts) this.#held.add(attempt);
+    if (this.#claimer.loop.isOn) this.slots.add(attempts);
+    else for (const attempt of attempts) attempt.handBack();
+  }
+
+  #onEnd(attempt: Attempt, outcome: Outcome | null): void {
+    if (outcome) this.#recorder.addOutcome({ attempt, outcome });
+    else this.#held.delete(attempt);
+    if (outcome?.ranMs !== undefined && outcome.attemptOutcome) {
+      const { job, queue, scheduleName, latenessMs } = attempt.job;
+      this.#claimer.pace.record(attempt.type, outcome.ranMs);
+      this.#context.events.emit("attempt", {
+        job,
+        queue,
+        scheduleName,
+        outcome: outcome.attemptOutcome,
+        latenessMs: latenessMs + outcome.waitedMs!,
+        durationMs: outcome.ranMs,
+      });
+    }
+    this.slots.release(attempt);
+    this.#claimer.onRoom();
+    this.#progress.emit("change");
+  }
+
+  #onStored(batch: Ended[], failedIds: Set<string>): void {
+    for (const { attempt, outcome } of batch) {
+      this.#held.delete(attempt);
+      if (outcome.state === "Failed" && failedIds.has(outcome.id)) {
+        this.#track(reportFailure(this.#context, attempt.type.definition, attempt.job, outcome.error!));
+      }
+    }
+    this.#claimer.onRoom();
+    this.#progress.emit("change");
+  }
+
+  #track(call: Promise<void>): void {
+    this.callbacks.add(call);
+    void call.then(() => {
+      this.callbacks.delete(call);
+      this.#progress.emit("change");
+    });
+  }
+
+  async #renewLeases(): Promise<void> {
+    const attempts = [...this.#held];
+    if (attempts.length === 0) return;
+    const { database, settings } = this.#context;
+    const reports = await renewLeases(
+      database,
+      attempts.map(({ job }) => job),
+      settings.lease,
+    );
+    const concerned = new Set(reports.map(({ index }) => attempts[index]));
+    this.slots.handBack((attempt) => concerned.has(attempt));
+    for (const { index, news } of reports) {
+      if (news === "lost") attempts[index]!.loseLease();
+      if (news === "cancelled") attempts[index]!.cancel();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import { messageOf } from "../errors.ts";
+import type { Logger } from "../logger.ts";
+import type { Cancel, Clock } from "./clock.ts";
+
+export interface LoopOptions {
+  name: string;
+  /** Does what is due, and gives the milliseconds until more will be, if it knows. */
+  step(): Promise<number | null | void>;
+  /** The longest that the loop sleeps. */
+  pollMs(): number;
+}
+
+const firstRetryMs = 100;
+const longestRetryMs = 2000;
+
+/** The one lifecycle of all background work. A step that throws is tried again, for as long as it takes. */
+export class Loop {
+  readonly #options: LoopOptions;
+  readonly #clock: Clock;
+  readonly #logger: Logger;
+  #isOn = false;
+  #isWoken = false;
+  #failures = 0;
+  #stepping: Promise<void> | undefined;
+  #cancelRest: Cancel | undefined;
+
+  constructor({ clock, logger }: { clock: Clock; logger: Logger }, options: LoopOptions) {
+    this.#options = options;
+    this.#clock = clock;
+    this.#logger = logger;
+  }
+
+  get isOn(): boolean {
+    return this.#isOn;
+  }
+
+  /** Settles when the loop next falls asleep; undefined while it sleeps. */
+  get stepping(): Promise<void> | undefined {
+    return this.#stepping;
+  }
+
+  start(): void {
+    this.#isOn = true;
+    this.wake();
+  }
+
+  /** Makes a step that starts after this call. */
+  readonly wake = (): void => {
+    if (!this.#isOn) return;
+    this.#isWoken = true;
+    this.#stepping ??= this.#run();
+  };
+
+  /** Waits for the step under way. Safe to call twice. */
+  async stop(): Promise<void> {
+    this.#isOn = false;
+    this.#cancelRest?.();
+    await this.#stepping;
+  }
+
+  async #run(): Promise<void> {
+    this.#cancelRest?.();
+    // Lets the caller finish, so that a burst of wakes is one step.
+    await Promise.resolve();
+    let dueMs: number | null = null;
+    while (this.#isOn && this.#isWoken) {
+      this.#isWoken = false;
+      dueMs = await this.#tryStep();
+      if (dueMs !== null && dueMs <= 0) this.#isWoken = true;
+      if (this.#failures > 0) break;
+    }
+    this.#stepping = undefined;
+    if (this.#isOn) this.#cancelRest = this.#clock.rest(dueMs, this.#restMs(), this.wake);
+  }
+
+  #restMs(): number {
+    if (this.#failures === 0) return this.#options.pollMs();
+    return Math.min(firstRetryMs * 2 ** (this.#failures - 1), longestRetryMs, this.#options.pollMs());
+  }
+
+  async #tryStep(): Promise<number | null> {
+    const { name, step } = this.#options;
+    try {
+      const dueMs = await step();
+      if (this.#failures > 0) this.#logger.info({ loop: name }, `The ${name} is working again`);
+      this.#failures = 0;
+      return dueMs ?? null;
+    } catch (err) {
+      if (this.#failures++ === 0 && this.#isOn) {
+        this.#logger.error({ loop: name, err }, `The ${name} failed, and keeps trying: ${messageOf(err)}`);
+      }
+      return null;
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import type { Database } from "../../db/database.ts";
+import { notify } from "../../db/queries/system/notify.ts";
+import type { Logger } from "../logger.ts";
+import type { Clock } from "./clock.ts";
+import { Loop } from "./loop.ts";
+
+/** `leases` is for what a worker must do to jobs that it holds: cancel them, or hand them back. */
+const topics = ["schedules", "jobs", "leases", "nodes"] as const;
+type Topic = (typeof topics)[number];
+
+const channel = "tickbook";
+const deafPollMs = 1000;
+const echoWaitMs = 1000;
+
+/**
+ * Wake-ups, in this process and through NOTIFY. They only shorten waits: a node that does not hear its own,
+ * as behind a pooler, polls more often instead.
+ */
+export class Signals {
+  readonly loop: Loop;
+  readonly #database: Database;
+  readonly #pollIntervalMs: number;
+  readonly #sender = randomUUID();
+  readonly #emitter = new EventEmitter<Record<Topic, []>>();
+  readonly #unsent = new Set<Topic>();
+  #sending: Promise<void> | undefined;
+  #isListening = false;
+  #hears: boolean;
+  #probe: "none" | "sent" | "heard" = "none";
+
+  constructor(parts: { database: Database; clock: Clock; logger: Logger }, pollIntervalMs: number) {
+    this.#database = parts.database;
+    this.#pollIntervalMs = pollIntervalMs;
+    this.#hears = parts.database.listen === undefined;
+    this.loop = new Loop(parts, {
+      name: "listener",
+      step: () => this.#checkHearing(),
+      pollMs: () => (this.#probe === "none" ? pollIntervalMs : echoWaitMs),
+    });
+  }
+
+  get hears(): boolean {
+    return this.#hears;
+  }
+
+  readonly pollMs = (): number =>
+    this.#hears ? this.#pollIntervalMs : Math.min(deafPollMs, this.#pollIntervalMs);
+
+  on(topic: Topic, listener: () => void): void {
+    this.#emitter.on(topic, listener);
+  }
+
+  /** To be called after the commit. NOTIFY inside it would queue every commit on one database-wide lock. */
+  send(topic: Topic): void {
+    this.#emitter.emit(topic);
+    if (!this.#database.listen) return;
+    this.#unsent.add(topic);
+    this.#sending ??= this.#sendUnsent();
+  }
+
+  async flush(): Promise<void> {
+    await this.#sending;
+  }
+
+  async #sendUnsent(): Promise<void> {
+    // What this node does about the news goes to the database first.
+    await new Promise(setImmediate);
+    while (this.#unsent.size > 0) {
+      const payload = [this.#sender, ...this.#unsent].join(" ");
+      this.#unsent.clear();
+      // The others' polling makes up for one that is lost.
+      await notify(this.#database, channel, payload).catch(() => {});
+    }
+    this.#sending = undefined;
+  }
+
+  async #checkHearing(): Promise<void> {
+    if (!this.#database.listen) return;
+    if (this.#probe !== "none") {
+      this.#setHearing(this.#probe === "heard");
+      this.#probe = "none";
+      return;
+    }
+    if (!this.#isListening) {
+      await this.#database.listen(channel, {
+        onMessage: (payload) => this.#receive(payload),
+        onReconnect: () => {
+          this.#setHearing(false);
+          this.#probe = "none";
+          if (this.#isListening) this.loop.wake();
+        },
+      });
+      this.#isListening = true;
+    }
+    this.#probe = "sent";
+    await notify(this.#database, channel, this.#sender);
+  }
+
+  #receive(payload: string): void {
+    const [sender, ...sent] = payload.split(" ");
+    if (sender !== this.#sender) {
+      for (const topic of topics) if (sent.includes(topic)) this.#emitter.emit(topic);
+      return;
+    }
+    if (this.#probe === "sent") this.#probe = "heard";
+    this.#setHearing(true);
+  }
+
+  #setHearing(hears: boolean): void {
+    if (hears === this.#hears) return;
+    this.#hears = hears;
+    // Anything may have been missed, and every loop's poll interval has changed.
+    for (const topic of topics) this.#emitter.emit(topic);
+  }
+}

@@ -1,0 +1,140 @@
+import { expect, test } from "vitest";
+import { onBothDatabases, story } from "../../test/engine.ts";
+import { defineJob } from "../index.ts";
+
+const noop = defineJob({ name: "noop", run() {} });
+const minutely = { name: "s", cron: "* * * * *", job: noop };
+const at = (time: string) => new Date(`2026-01-05T${time}Z`);
+
+onBothDatabases((createCluster) => {
+  test("a trigger runs while disabled, and moves neither cursor nor next execution", async () => {
+    const { start, advance } = await createCluster();
+    const node = await start({ schedules: [minutely] });
+    const { cursor, nextExecution } = await node.schedules.disable("s");
+    await advance("10s");
+    const { jobId } = await node.schedules.trigger("s", { actor: "ada" });
+    await node.schedules.trigger("s");
+    await advance(0);
+    expect(await story(node, "s")).toEqual(["00:00:10 manual Completed", "00:00:10 manual Completed"]);
+    expect(await node.schedules.get("s")).toMatchObject({ cursor, nextExecution, enabled: false });
+    expect((await node.audit.list({ actor: "ada" })).items).toMatchObject([
+      { action: "trigger", target: "s", at: at("00:00:10"), changes: { jobId: { to: jobId } } },
+    ]);
+  });
+
+  test("disabling first runs a tick that was already due", async () => {
+    const { client, jump } = await createCluster();
+    const tickbook = client();
+    await tickbook.schedules.upsert(minutely);
+    await jump("70s");
+    await tickbook.schedules.disable("s");
+    expect(await story(tickbook, "s")).toEqual(["00:01:00 Enqueued"]);
+  });
+
+  test("a pause with an end comes back by itself, between ticks", async () => {
+    const { start, advance } = await createCluster();
+    const node = await start({ schedules: [minutely] });
+    expect(
+      await node.schedules.disable("s", { actor: "ada", note: "maintenance", until: at("00:02:30") }),
+    ).toMatchObject({
+      disabledBy: "ada",
+      disabledNote: "maintenance",
+    });
+    await advance("150s");
+    expect(await node.schedules.get("s")).toMatchObject({
+      disabledAt: null,
+      disabledNote: null,
+      disabledUntil: null,
+    });
+    await advance("30s");
+    expect(await story(node, "s")).toEqual(["00:01:00 disabled", "00:02:00 disabled", "00:03:00 Completed"]);
+    expect((await node.audit.list()).items).toMatchObject([
+      { actor: "tickbook", action: "enable" },
+      { actor: "ada", action: "disable" },
+    ]);
+    await expect(node.schedules.disable("s", { until: at("00:01:00") })).rejects.toThrow(
+      /until must be in the future/,
+    );
+  });
+
+  test("a pause that ends during an outage covers only its own ticks", async () => {
+    const { start, jump } = await createCluster();
+    const node = await start({ schedules: [{ ...minutely, grace: "10s" }] });
+    await node.schedules.disable("s", { until: at("00:01:00") });
+    await jump("3m");
+    expect(await story(node, "s")).toEqual(["00:01:00 disabled", "00:02:00 missed", "00:03:00 Completed"]);
+  });
+
+  test("any tick of a fold can be replayed once, even after the cron has changed", async () => {
+    const { start, advance, jump } = await createCluster();
+    const node = await start({ jobs: [noop] });
+    await node.schedules.upsert({ ...minutely, grace: 0 });
+    await jump("3630s");
+    await node.schedules.upsert({ ...minutely, cron: "0 0 1 1 *" });
+    expect((await node.schedules.get("s"))?.missed).toBe(true);
+
+    await node.schedules.replay("s", at("00:17:00"));
+    await advance(0);
+    expect(await story(node, "s")).toEqual(["00:01:00 missed ×60", "00:17:00 replay Completed"]);
+    expect((await node.schedules.get("s"))?.missed).toBe(false);
+    await expect(node.schedules.replay("s", at("00:17:00"))).rejects.toMatchObject({ code: "conflict" });
+    await expect(node.schedules.replay("s", at("00:17:01"))).rejects.toMatchObject({ code: "not_found" });
+    await expect(node.schedules.replay("s", at("01:01:00"))).rejects.toMatchObject({ code: "not_found" });
+  });
+
+  test("bulk actions take names or a filter, and count what they left alone", async () => {
+    const { start, advance, jump } = await createCluster();
+    const node = await start({
+      schedules: ["a", "b", "c"].map((name) => ({ name, cron: "0 * * * *", job: noop })),
+    });
+    const { schedules } = node;
+    expect(await schedules.disableMany({ names: ["c", "c", "nobody"] })).toEqual({
+      affected: 1,
+      unchanged: 1,
+    });
+    await jump("150m");
+    expect(await schedules.replayMissed({ filter: { status: "missed" } })).toEqual({
+      affected: 2,
+      unchanged: 0,
+    });
+    expect(await schedules.replayMissed({ filter: {} })).toEqual({ affected: 0, unchanged: 3 });
+    expect(await schedules.disableMany({ filter: {} }, { skipNextTick: true })).toEqual({
+      affected: 2,
+      unchanged: 1,
+    });
+    await advance("90m");
+    expect(await story(node, "a")).toEqual([
+      "01:00:00 missed",
+      "02:00:00 missed",
+      "02:00:00 replay Completed",
+      "03:00:00 disabled",
+      "04:00:00 Completed",
+    ]);
+    expect((await schedules.history("a")).items.map(({ replayed }) => replayed)).toEqual([
+      false,
+      false,
+      false,
+      true,
+      false,
+    ]);
+    expect(await schedules.enableMany({ filter: {} })).toEqual({ affected: 1, unchanged: 2 });
+    expect(await schedules.triggerMany({ names: ["a", "b"] })).toEqual({ affected: 2, unchanged: 0 });
+  });
+
+  test("removing deletes the history, and lets jobs run on", async () => {
+    const { start, advance, sleep } = await createCluster();
+    const job = defineJob({ name: "slow", run: ({ signal }) => sleep("5s", signal) });
+    const node = await start({ jobs: [job] });
+    await node.schedules.upsert({ ...minutely, job });
+    const { jobId } = await node.schedules.trigger("s");
+    await node.schedules.remove("s");
+    await advance("2m");
+    expect((await node.jobs.list()).items).toMatchObject([
+      { id: jobId, state: "Completed", scheduleName: "s" },
+    ]);
+    expect(await node.schedules.upsert({ ...minutely, job })).toMatchObject({
+      recent: [],
+      hasLastRun: false,
+    });
+  });
+});

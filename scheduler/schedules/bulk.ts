@@ -1,0 +1,86 @@
+import { listNames } from "../../db/queries/schedules/list.ts";
+import { lockSchedules } from "../../db/queries/schedules/write.ts";
+import type { SchedulesApi } from "../api.ts";
+import { inBatches } from "../batches.ts";
+import { actorOf } from "../fields.ts";
+import { parse } from "../parse.ts";
+import type { Context } from "../runtime/context.ts";
+import { changeSchedules, writeSchedules, type Decide, type ScheduleWriter } from "./change.ts";
+import { replayNewestMissed, triggerSchedules } from "./extra-runs.ts";
+import { criteriaOf } from "./read.ts";
+import { bulkDisableOptionsSchema, scheduleSelectionSchema, type ScheduleSelection } from "./requests.ts";
+import type { BulkResult } from "./shapes.ts";
+import { disabling, enabling } from "./state.ts";
+import { resolve, tickAfter } from "./timing.ts";
+
+type BulkApi = Pick<SchedulesApi, "triggerMany" | "disableMany" | "enableMany" | "replayMissed">;
+
+/** Leaves alone a schedule that has no next tick, or that is off for longer already. */
+function skippingNextTick(actor: string, note: string | null): Decide {
+  return (schedule, now) => {
+    const { ticks } = resolve(schedule);
+    const until = ticks && tickAfter(ticks, now);
+    if (!until || (schedule.disabledAt && (!schedule.disabledUntil || schedule.disabledUntil >= until)))
+      return null;
+    return disabling(actor, note, until)(schedule, now);
+  };
+}
+
+export function createBulkApi(context: Context): BulkApi {
+  const { database, settings, signals } = context;
+
+  async function namesOf(given: ScheduleSelection): Promise<string[]> {
+    const selection = parse(scheduleSelectionSchema, given, "The selection");
+    if ("names" in selection) return [...new Set(selection.names)];
+    return database.transaction(async (session) =>
+      listNames(session, await criteriaOf(session, selection.filter)),
+    );
+  }
+
+  /** Each batch commits by itself, so that no tick waits for the whole selection. */
+  async function forSelected(
+    selection: ScheduleSelection,
+    act: (writer: ScheduleWriter, names: string[]) => Promise<number>,
+  ): Promise<BulkResult> {
+    const names = await namesOf(selection);
+    let affected = 0;
+    for (const batch of inBatches(names)) {
+      affected += await writeSchedules(context, (writer) => act(writer, batch));
+      signals.send("jobs");
+    }
+    return { affected, unchanged: names.length - affected };
+  }
+
+  function changeSelected(selection: ScheduleSelection, decide: Decide): Promise<BulkResult> {
+    return forSelected(
+      selection,
+      async (writer, names) => (await changeSchedules(writer, names, decide)).changed,
+    );
+  }
+
+  return {
+    async triggerMany(selection, options = {}) {
+      const actor = actorOf(options);
+      return forSelected(selection, async ({ session }, names) => {
+        return (await triggerSchedules(session, await lockSchedules(session, names), actor)).length;
+      });
+    },
+    async replayMissed(selection, options = {}) {
+      const actor = actorOf(options);
+      return forSelected(selection, async ({ session }, names) => {
+        const schedules = await lockSchedules(session, names);
+        return (await replayNewestMissed(session, schedules, settings.retention.history, actor)).length;
+      });
+    },
+    async disableMany(selection, options = {}) {
+      const { actor, note, until, skipNextTick } = parse(bulkDisableOptionsSchema, options, "options");
+      return changeSelected(
+        selection,
+        skipNextTick ? skippingNextTick(actor, note || null) : disabling(actor, note || null, until ?? null),
+      );
+    },
+    async enableMany(selection, options = {}) {
+      return changeSelected(selection, enabling(actorOf(options)));
+    },
+  };
+}

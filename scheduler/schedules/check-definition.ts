@@ -1,0 +1,65 @@
+import type { Definition, Timing } from "../../db/queries/schedules/stored.ts";
+import { checkTimeZone, Cron } from "../cron/index.ts";
+import type { FieldError } from "../errors.ts";
+import { checkPayload, nameOfJob, type Payload, type TypeLookup } from "../jobs/payload.ts";
+import { faultsOf, parse, refusal } from "../parse.ts";
+import { definitionSchema } from "./definition.ts";
+import { resolve } from "./timing.ts";
+
+/** Puts text in place of a job type or a built cron, as JSON would have it. */
+function asPlain(given: unknown): unknown {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) return given;
+  const { job, cron } = given as { job?: unknown; cron?: Partial<Cron> | null };
+  return { ...cron?.options, ...given, job: nameOfJob(job), cron: cron?.source ?? cron };
+}
+
+/** The faults of the cron and of the zone, both. */
+export function timingFaults(timing: Timing): FieldError[] {
+  if (resolve(timing).ticks) return [];
+  const { cron, dialect, dayMatch, timeZone } = timing;
+  return [() => Cron.parse(cron, { dialect, dayMatch }), () => checkTimeZone(timeZone)].flatMap((check) => {
+    try {
+      check();
+      return [];
+    } catch (error) {
+      return faultsOf(error);
+    }
+  });
+}
+
+export async function checkDefinition(lookup: TypeLookup, given: unknown): Promise<Definition> {
+  const fields = parse(definitionSchema, asPlain(given), "A schedule");
+  const faults = timingFaults(fields);
+  let payload: Payload;
+  try {
+    payload = await checkPayload(lookup, fields, (given as { job: unknown }).job);
+  } catch (error) {
+    throw refusal([...faults, ...faultsOf(error)]);
+  }
+  if (faults.length > 0) throw refusal(faults);
+
+  const {
+    name = fields.job,
+    cron,
+    timeZone,
+    dialect,
+    dayMatch,
+    repeatedHour,
+    overlap,
+    catchUp,
+    enabled = true,
+  } = fields;
+  return {
+    name,
+    ...payload,
+    cron,
+    timeZone,
+    dialect,
+    dayMatch,
+    repeatedHour,
+    overlap,
+    catchUp,
+    graceMs: fields.grace,
+    enabled,
+  };
+}

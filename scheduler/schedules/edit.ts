@@ -1,0 +1,126 @@
+// An operator's changes to a definition: audited, and checked against the revision that they were made from.
+import { readNow } from "../../db/database.ts";
+import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { insertSchedules } from "../../db/queries/schedules/write.ts";
+import { recordAudit } from "../../db/queries/system/audit.ts";
+import { TickbookError } from "../errors.ts";
+import { inputFromText } from "../jobs/input.ts";
+import { refusal } from "../parse.ts";
+import { quoted } from "../words.ts";
+import { changeSchedules, type Change, type Decide, type ScheduleWriter } from "./change.ts";
+import { timingFaults } from "./check-definition.ts";
+import { changedFields, newSchedule, redefined } from "./define.ts";
+import type { Override } from "./requests.ts";
+import { differences, disabling, enabling } from "./state.ts";
+import { timingInForce } from "./timing.ts";
+
+export interface Editor {
+  actor: string;
+  revision?: number;
+}
+
+/** A definition as the audit log shows it. */
+export function auditedFields(schedule: Definition | StoredSchedule): Record<string, unknown> {
+  const { job, input, queue, overlap, catchUp, graceMs } = schedule;
+  const enabled = "disabledAt" in schedule ? schedule.disabledAt === null : schedule.enabled;
+  return {
+    ...timingInForce(schedule),
+    job,
+    input: inputFromText(input),
+    queue,
+    overlap,
+    catchUp,
+    grace: graceMs,
+    enabled,
+  };
+}
+
+function checkRevision({ name, revision: stored }: StoredSchedule, { revision }: Editor): void {
+  if (revision === undefined || revision === stored) return;
+  throw new TickbookError(
+    "conflict",
+    revision === 0
+      ? `A schedule named ${quoted(name)} already exists.`
+      : `${quoted(name)} has been changed since this edit began: it is at revision ${stored}, not ${revision}.`,
+  );
+}
+
+function withOverride(stored: StoredSchedule, { cron, timeZone }: Override): StoredSchedule {
+  const overrideCron = cron === undefined || cron === stored.cron ? null : cron;
+  const overrideTimeZone = timeZone === undefined || timeZone === stored.timeZone ? null : timeZone;
+  return { ...stored, overrideCron, overrideTimeZone };
+}
+
+function audited(
+  before: StoredSchedule,
+  after: StoredSchedule,
+  actor: string,
+  action: "edit" | "override",
+): Change | null {
+  const changes = differences(auditedFields(before), auditedFields(after));
+  if (Object.keys(changes).length === 0) return null;
+  return { after: { ...after, revision: before.revision + 1 }, audit: { actor, action, changes } };
+}
+
+/** Replaces the whole override: a field that is left out follows the declaration again. */
+export function overriding(override: Override, editor: Editor): Decide {
+  return (stored) => {
+    checkRevision(stored, editor);
+    const after = withOverride(stored, override);
+    const faults = timingFaults(timingInForce(after));
+    if (faults.length > 0) throw refusal(faults);
+    return audited(stored, after, editor.actor, "override");
+  };
+}
+
+function checkOnlyTimingDiffers(stored: StoredSchedule, definition: Definition): void {
+  const fields = changedFields(stored, definition).filter(
+    (field) => field !== "cron" && field !== "timeZone",
+  );
+  if (fields.length === 0) return;
+  const names = fields.map((field) => (field === "graceMs" ? "grace" : field)).join(", ");
+  const owner = stored.declaredBy ? `the app ${quoted(stored.declaredBy)}` : "this deployment";
+  throw new TickbookError(
+    "conflict",
+    `${quoted(stored.name)} is declared in the config or schedules file of ${owner}: change its ${names} there. ` +
+      "Only its cron and time zone can be overridden.",
+  );
+}
+
+/** `enabled` is the state that the edit asks for, if it asks for one. */
+function editing(given: Definition, enabled: boolean | undefined, editor: Editor): Decide {
+  return (stored, now) => {
+    checkRevision(stored, editor);
+    const definition = { ...given, enabled: stored.enabled };
+    const isDeclared = stored.declaredBy !== null && !stored.retiredAt;
+    if (isDeclared) checkOnlyTimingDiffers(stored, definition);
+
+    let after = withOverride(isDeclared ? stored : redefined(stored, definition, now), definition);
+    if (enabled !== undefined && enabled !== (stored.disabledAt === null)) {
+      after =
+        (enabled ? enabling(editor.actor) : disabling(editor.actor, null, null))(after, now)?.after ?? after;
+    }
+    return audited(stored, after, editor.actor, isDeclared ? "override" : "edit");
+  };
+}
+
+export async function editSchedule(
+  writer: ScheduleWriter,
+  definition: Definition,
+  enabled: boolean | undefined,
+  editor: Editor,
+): Promise<void> {
+  const { session } = writer;
+  const { name } = definition;
+  const { found } = await changeSchedules(writer, [name], editing(definition, enabled, editor));
+  if (found > 0) return;
+  if (editor.revision)
+    throw new TickbookError("conflict", `${quoted(name)} has been deleted since this edit began.`);
+
+  const taken = await insertSchedules(session, [newSchedule(definition, null, await readNow(session))]);
+  if (taken.length > 0) return editSchedule(writer, definition, enabled, editor);
+  const changes = differences({}, auditedFields(definition));
+  await recordAudit(session, [
+    { actor: editor.actor, action: "create", targetType: "schedule", target: name, changes },
+  ]);
+}

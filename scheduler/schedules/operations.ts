@@ -1,0 +1,164 @@
+import type { Session } from "../../db/database.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { deleteSchedule, lockSchedules } from "../../db/queries/schedules/write.ts";
+import { recordAudit } from "../../db/queries/system/audit.ts";
+import type { SchedulesApi } from "../api.ts";
+import { fieldError } from "../errors.ts";
+import { actorOf, checkName, defaultActor, instantSchema, nameSchema } from "../fields.ts";
+import { pageQuerySchema } from "../paging.ts";
+import { checkEach, parse } from "../parse.ts";
+import type { Context } from "../runtime/context.ts";
+import { createBulkApi } from "./bulk.ts";
+import { changeSchedules, writeSchedules, type Decide } from "./change.ts";
+import { checkDefinition } from "./check-definition.ts";
+import { defineSchedules } from "./define.ts";
+import { auditedFields, editSchedule, overriding } from "./edit.ts";
+import { replayTick, triggerSchedules } from "./extra-runs.ts";
+import { noSuchSchedule, readCounts, readHistory, readPage, readSchedule } from "./read.ts";
+import {
+  disableOptionsSchema,
+  editOptionsSchema,
+  overrideSchema,
+  scheduleFilterSchema,
+  scheduleQuerySchema,
+  timelineQuerySchema,
+} from "./requests.ts";
+import type { Schedule } from "./shapes.ts";
+import { differences, disabling, enabling } from "./state.ts";
+import { readTimeline } from "./timeline.ts";
+
+export function createSchedulesApi(context: Context): SchedulesApi {
+  const { database, settings, signals } = context;
+
+  async function readExisting(session: Session, name: string): Promise<Schedule> {
+    const schedule = await readSchedule(context, session, name);
+    if (!schedule) throw noSuchSchedule(name);
+    return schedule;
+  }
+
+  function changeOne(name: string, decide: Decide): Promise<Schedule> {
+    return writeSchedules(context, async (writer) => {
+      await changeSchedules(writer, [name], decide);
+      return readExisting(writer.session, name);
+    });
+  }
+
+  async function runOnce(
+    name: string,
+    makeJob: (session: Session, schedule: StoredSchedule) => Promise<string[]>,
+  ): Promise<{ jobId: string }> {
+    const [jobId] = await database.transaction(async (session) => {
+      const [schedule] = await lockSchedules(session, [name]);
+      if (!schedule) throw noSuchSchedule(name);
+      return makeJob(session, schedule);
+    });
+    signals.send("jobs");
+    return { jobId: jobId! };
+  }
+
+  return {
+    ...createBulkApi(context),
+
+    async upsert(given, options = {}) {
+      const { actor, revision } = parse(editOptionsSchema, options, "options");
+      const definition = await checkDefinition(context, given);
+      return writeSchedules(context, async (writer) => {
+        if (actor !== undefined || revision !== undefined) {
+          await editSchedule(writer, definition, given.enabled, { actor: actor ?? defaultActor, revision });
+          return readExisting(writer.session, definition.name);
+        }
+        // An unchanged schedule is not locked, so someone may remove it in between.
+        for (;;) {
+          await defineSchedules(writer, [definition], { declaredBy: null });
+          const schedule = await readSchedule(context, writer.session, definition.name);
+          if (schedule) return schedule;
+        }
+      });
+    },
+
+    async upsertMany(given) {
+      const names = new Set<string>();
+      const definitions = await checkEach(given, "The definitions", async (entry) => {
+        const definition = await checkDefinition(context, entry);
+        if (names.has(definition.name)) {
+          throw fieldError({
+            field: "name",
+            code: "invalid_name",
+            message: "An earlier entry has the same name.",
+          });
+        }
+        names.add(definition.name);
+        return definition;
+      });
+      await writeSchedules(context, (writer) => defineSchedules(writer, definitions, { declaredBy: null }));
+    },
+
+    async get(name) {
+      const checked = nameSchema.safeParse(name);
+      return checked.success ? readSchedule(context, database, checked.data) : null;
+    },
+
+    async list(query = {}) {
+      const checked = parse(scheduleQuerySchema, query, "The query");
+      return database.transaction((session) => readPage(context, session, checked));
+    },
+
+    async counts(filter = {}) {
+      const checked = parse(scheduleFilterSchema, filter, "The filter");
+      return database.transaction((session) => readCounts(session, checked));
+    },
+
+    async timeline(query = {}) {
+      const checked = parse(timelineQuerySchema, query, "The query");
+      return database.transaction((session) => readTimeline(context, session, checked));
+    },
+
+    async history(name, query = {}) {
+      return readHistory(context, database, checkName(name), parse(pageQuerySchema, query, "The query"));
+    },
+
+    async trigger(name, options) {
+      const actor = actorOf(options);
+      return runOnce(checkName(name), (session, schedule) => triggerSchedules(session, [schedule], actor));
+    },
+
+    async replay(name, scheduledFor, options) {
+      const actor = actorOf(options);
+      const tick = parse(instantSchema, scheduledFor, "scheduledFor");
+      return runOnce(checkName(name), (session, schedule) =>
+        replayTick(session, { schedule, tick }, settings.retention.history, actor),
+      );
+    },
+
+    async disable(name, options = {}) {
+      const { actor, note, until } = parse(disableOptionsSchema, options, "options");
+      return changeOne(checkName(name), disabling(actor, note || null, until ?? null));
+    },
+
+    async enable(name, options) {
+      return changeOne(checkName(name), enabling(actorOf(options)));
+    },
+
+    async override(name, override, options = {}) {
+      const { actor = defaultActor, revision } = parse(editOptionsSchema, options, "options");
+      const checked = parse(overrideSchema.nullable(), override, "The override");
+      return changeOne(checkName(name), overriding(checked ?? {}, { actor, revision }));
+    },
+
+    async remove(name, options) {
+      const actor = actorOf(options);
+      const checked = nameSchema.safeParse(name);
+      if (!checked.success) return false;
+      return database.transaction(async (session) => {
+        const [schedule] = await lockSchedules(session, [checked.data]);
+        if (!schedule) return false;
+        await deleteSchedule(session, schedule.id);
+        const changes = differences(auditedFields(schedule), {});
+        await recordAudit(session, [
+          { actor, action: "delete", targetType: "schedule", target: schedule.name, changes },
+        ]);
+        return true;
+      });
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { findDue, type DueSchedule } from "../../db/queries/schedules/due.ts";
+import { skipReasons } from "../../db/vocabulary.ts";
+import { batchSize, inBatches } from "../batches.ts";
+import type { TickCounts } from "../events.ts";
+import type { Context } from "../runtime/context.ts";
+import { beginTask } from "../runtime/task-history.ts";
+import { clauses, counted } from "../words.ts";
+import { changeSchedules, writeSchedules } from "./change.ts";
+import { planTicks } from "./planner.ts";
+import { commitSettlements, countTicks, type Settlement } from "./settle.ts";
+import { endingPause } from "./state.ts";
+import { resolve, tickAfter } from "./timing.ts";
+
+export interface Unresolvable {
+  id: string;
+  name: string;
+  message: string;
+}
+
+interface Pass {
+  now: Date;
+  /** How many schedules it advanced. */
+  settled: number;
+  counts: TickCounts[];
+  unresolvable: Unresolvable[];
+  /** Names of schedules whose pause has run out. Enabling them takes a lock, so it waits until the rest are done. */
+  resuming: string[];
+}
+
+function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
+  const settlements: Settlement[] = [];
+  for (const schedule of due) {
+    const { ticks, error } = resolve(schedule);
+    if (error) {
+      pass.unresolvable.push({ id: schedule.id, name: schedule.name, message: error.message });
+    } else if (schedule.disabledUntil && schedule.disabledUntil <= pass.now) {
+      pass.resuming.push(schedule.name);
+    } else {
+      const { skips, runs, cursor } = planTicks(schedule, ticks, pass.now.getTime());
+      settlements.push({
+        schedule,
+        skips,
+        runs,
+        cursor,
+        source: "tick",
+        nextTick: tickAfter(ticks, new Date(cursor)),
+      });
+    }
+  }
+  return settlements;
+}
+
+async function settleBatch(
+  { database, signals, events }: Context,
+  pass: Pass,
+  due: DueSchedule[],
+): Promise<void> {
+  const { advances, entries } = await commitSettlements(database, planBatch(pass, due));
+  pass.settled += advances.length;
+  if (entries.length === 0) return;
+  const counts = countTicks(entries);
+  if (counts.run) signals.send("jobs");
+  events.emit("ticks", counts);
+  pass.counts.push(counts);
+}
+
+async function resume(context: Context, pass: Pass, names: string[]): Promise<void> {
+  const counts = await writeSchedules(context, async (writer) => {
+    await changeSchedules(writer, names, endingPause);
+    return writer.counts;
+  });
+  pass.settled += names.length;
+  if (Object.keys(counts).length > 0) pass.counts.push(counts);
+}
+
+function describe({ counts }: Pass): string {
+  const total = (outcome: keyof TickCounts): number =>
+    counts.reduce((sum, batch) => sum + (batch[outcome] ?? 0), 0);
+  const skips = skipReasons.filter(total).map((reason) => counted(total(reason), reason, reason));
+  return clauses([
+    `scheduled ${counted(total("run"), "recurring job")}`,
+    skips.length > 0 && `skipped ${skips.join(", ")}`,
+  ]);
+}
+
+/** Settles all that is due at `now`, a batch at a time, for as long as `goOn` says so. */
+export async function makePass(
+  context: Context,
+  now: Date,
+  goOn: () => boolean,
+): Promise<Pick<Pass, "settled" | "unresolvable">> {
+  const recordLine = beginTask(context, "scheduler");
+  const pass: Pass = { now, settled: 0, counts: [], unresolvable: [], resuming: [] };
+  let due: DueSchedule[] = [];
+  do {
+    due = await findDue(context.database, { now, after: due.at(-1), limit: batchSize });
+    await settleBatch(context, pass, due);
+  } while (goOn() && due.length === batchSize);
+
+  for (const names of inBatches(pass.resuming)) await resume(context, pass, names);
+  if (pass.counts.length > 0) await recordLine(describe(pass));
+  return pass;
+}

@@ -1,0 +1,63 @@
+// Stored rows, as callers see them.
+import type { StoredEntry } from "../../db/queries/schedules/history.ts";
+import type { ListedSchedule } from "../../db/queries/schedules/list.ts";
+import { inputFromText } from "../jobs/input.ts";
+import { restIdOf } from "../rest-id.ts";
+import type { HistoryEntry, Schedule } from "./shapes.ts";
+import { resolve, timingInForce } from "./timing.ts";
+
+export function presentEntry({ scheduleId, seq, ...entry }: StoredEntry): HistoryEntry {
+  const skipped = entry.skipReason !== null;
+  return { id: `${scheduleId}-${seq}`, ...entry, skipped, cleanedUp: !skipped && entry.jobId === null };
+}
+
+function presentOverride(row: ListedSchedule): Schedule["override"] {
+  if (row.overrideCron === null && row.overrideTimeZone === null) return null;
+  return {
+    cron: row.overrideCron,
+    timeZone: row.overrideTimeZone,
+    declaredCron: row.cron,
+    declaredTimeZone: row.timeZone,
+  };
+}
+
+export function presentSchedule(row: ListedSchedule, recent: HistoryEntry[]): Schedule {
+  const { ticks, error } = resolve(row);
+  const hasLastRun = row.lastJobId !== null;
+  const lastJobExists = row.lastJobState !== null;
+  return {
+    id: restIdOf(row.name),
+    name: row.name,
+    ...timingInForce(row),
+    job: row.job,
+    input: inputFromText(row.input),
+    queue: row.queue,
+    overlap: row.overlap,
+    catchUp: row.catchUp,
+    grace: row.graceMs,
+    enabled: row.disabledAt === null,
+    revision: row.revision,
+    canonicalCron: ticks?.cron.canonical ?? null,
+    description: ticks?.cron.describe() ?? null,
+    cursor: row.cursor,
+    nextExecution: ticks ? row.nextTick : null,
+    lastExecution: row.lastRunAt,
+    disabledAt: row.disabledAt,
+    disabledBy: row.disabledBy,
+    disabledNote: row.disabledNote,
+    disabledUntil: row.disabledUntil,
+    declared: row.declaredBy !== null && row.retiredAt === null,
+    retiredAt: row.retiredAt,
+    override: presentOverride(row),
+    hasLastRun,
+    lastJobId: lastJobExists ? row.lastJobId : null,
+    lastState: row.lastJobState ?? row.lastSweptState,
+    lastRunCleanedUp: hasLastRun && !lastJobExists,
+    hasLiveJob: row.liveJobId !== null,
+    liveJobId: row.liveJobId,
+    failing: row.failing,
+    missed: row.missed,
+    error: error?.message ?? null,
+    recent,
+  };
+}

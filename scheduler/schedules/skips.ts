@@ -1,0 +1,61 @@
+import type { SkipReason } from "../../db/vocabulary.ts";
+import type { Ticks } from "../cron/index.ts";
+
+export interface Skip {
+  reason: SkipReason;
+  tick: number;
+  /** Null unless it is a fold. */
+  lastTick: number | null;
+  count: number;
+  exact: boolean;
+}
+
+const mostUnfolded = 32;
+const mostCounted = 10_000;
+
+// After an outage, thousands of schedules with one timing ask the same question.
+const lastCounts = new WeakMap<Ticks, { first: number; upTo: number; count: number }>();
+
+/** Stops at one more than `mostCounted`. */
+function countTicks(ticks: Ticks, first: number, upTo: number): number {
+  const known = lastCounts.get(ticks);
+  if (known?.first === first && known.upTo === upTo) return known.count;
+  let count = 0;
+  for (
+    let tick: number | null = first;
+    tick !== null && tick <= upTo && count <= mostCounted;
+    tick = ticks.next(tick)
+  ) {
+    count++;
+  }
+  lastCounts.set(ticks, { first, upTo, count });
+  return count;
+}
+
+/** The first `limit` ticks in (after, upTo]. */
+export function listTicks(ticks: Pick<Ticks, "next">, after: number, upTo: number, limit: number): number[] {
+  const listed: number[] = [];
+  for (
+    let tick = ticks.next(after);
+    tick !== null && tick <= upTo && listed.length < limit;
+    tick = ticks.next(tick)
+  ) {
+    listed.push(tick);
+  }
+  return listed;
+}
+
+/** Skips the ticks in (after, upTo]: one entry each, or one fold where there are many. */
+export function skipTicks(ticks: Ticks, reason: SkipReason, after: number, upTo: number): Skip[] {
+  if (upTo <= after) return [];
+  const listed = listTicks(ticks, after, upTo, mostUnfolded + 1);
+  if (listed.length <= mostUnfolded) {
+    return listed.map((tick) => ({ reason, tick, lastTick: null, count: 1, exact: true }));
+  }
+  const first = listed[0]!;
+  const count = countTicks(ticks, first, upTo);
+  const lastTick = ticks.previous(upTo + 1);
+  return [
+    { reason, tick: first, lastTick, count: Math.min(count, mostCounted), exact: count <= mostCounted },
+  ];
+}

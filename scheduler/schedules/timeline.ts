@@ -1,0 +1,77 @@
+import type { z } from "zod";
+import { readNow, type Session } from "../../db/database.ts";
+import {
+  countSchedules,
+  listSchedules,
+  listTimings,
+  type ListedSchedule,
+} from "../../db/queries/schedules/list.ts";
+import { pageOf, windowOf } from "../paging.ts";
+import type { Context } from "../runtime/context.ts";
+import { countLoad } from "./load.ts";
+import { criteriaOf, entriesOf, withRecent } from "./read.ts";
+import type { timelineQuerySchema } from "./requests.ts";
+import type { HistoryEntry, Timeline, TimelineLane } from "./shapes.ts";
+import { listTicks } from "./skips.ts";
+import { resolve } from "./timing.ts";
+
+const minuteMs = 60_000;
+
+const scales = {
+  "1h": { reachMs: 60 * minuteMs, bucketMs: minuteMs },
+  "24h": { reachMs: 24 * 60 * minuteMs, bucketMs: 30 * minuteMs },
+  "7d": { reachMs: 7 * 24 * 60 * minuteMs, bucketMs: 180 * minuteMs },
+};
+
+const mostTicksInALane = 200;
+const mostEntriesInALane = 100;
+
+/** The median of the runs that completed. */
+function usualDurationMs(entries: HistoryEntry[]): number | null {
+  const durations = entries
+    .flatMap(({ state, startedAt, finishedAt }) =>
+      state === "Completed" && startedAt && finishedAt ? finishedAt.getTime() - startedAt.getTime() : [],
+    )
+    .sort((a, b) => a - b);
+  return durations[Math.floor(durations.length / 2)] ?? null;
+}
+
+function laneOf(
+  row: ListedSchedule,
+  entries: HistoryEntry[],
+  { from, now, to }: Pick<Timeline, "from" | "now" | "to">,
+): TimelineLane {
+  const { ticks } = resolve(row);
+  const coming = ticks ? listTicks(ticks, now.getTime(), to.getTime(), mostTicksInALane + 1) : [];
+  return {
+    schedule: withRecent(row, entries),
+    entries: entries.filter((entry) => (entry.lastScheduledFor ?? entry.scheduledFor) >= from).reverse(),
+    ticks: coming.slice(0, mostTicksInALane).map((tick) => new Date(tick)),
+    moreTicks: coming.length > mostTicksInALane,
+    usualDurationMs: usualDurationMs(entries),
+  };
+}
+
+export async function readTimeline(
+  context: Context,
+  session: Session,
+  query: z.output<typeof timelineQuerySchema>,
+): Promise<Timeline> {
+  const { reachMs, bucketMs } = scales[query.span];
+  const now = await readNow(session);
+  const from = Math.floor((now.getTime() - reachMs) / bucketMs) * bucketMs;
+  const to = from + 2 * reachMs + bucketMs;
+  const span = { from: new Date(from), now, to: new Date(to) };
+
+  const criteria = await criteriaOf(session, query);
+  const rows = await listSchedules(session, criteria, query.sort, windowOf(query));
+  const entries = await entriesOf(context, session, rows, { limit: mostEntriesInALane, offset: 0 });
+  const { items, ...totals } = pageOf(rows, await countSchedules(session, criteria), query);
+  return {
+    ...span,
+    ...totals,
+    lanes: items.map((row) => laneOf(row, entries.get(row.id)!, span)),
+    bucketMs,
+    load: countLoad(await listTimings(session, criteria), from, to, bucketMs),
+  };
+}

@@ -1,0 +1,47 @@
+import { LRUCache } from "lru-cache";
+import type { PassSchedule, Timing } from "../../db/queries/schedules/stored.ts";
+import { ticksOf, type Ticks } from "../cron/index.ts";
+import { isTickbookError, type TickbookError } from "../errors.ts";
+
+type Overridable = Timing & Partial<Pick<PassSchedule, "overrideCron" | "overrideTimeZone">>;
+
+export function timingInForce(schedule: Overridable): Timing {
+  return {
+    cron: schedule.overrideCron ?? schedule.cron,
+    timeZone: schedule.overrideTimeZone ?? schedule.timeZone,
+    dialect: schedule.dialect,
+    dayMatch: schedule.dayMatch,
+    repeatedHour: schedule.repeatedHour,
+  };
+}
+
+export function timingKey(schedule: Overridable): string {
+  const { cron, timeZone, dialect, dayMatch, repeatedHour } = timingInForce(schedule);
+  return `${dialect}\0${dayMatch}\0${repeatedHour}\0${timeZone}\0${cron}`;
+}
+
+export type Resolution = { ticks: Ticks; error?: never } | { ticks?: never; error: TickbookError };
+
+const resolutions = new LRUCache<string, Resolution>({ max: 20_000 });
+
+function resolveAfresh(timing: Timing): Resolution {
+  try {
+    return { ticks: ticksOf(timing) };
+  } catch (error) {
+    if (!isTickbookError(error)) throw error;
+    return { error };
+  }
+}
+
+/** A schedule's ticks, or why this node cannot tell them. */
+export function resolve(schedule: Overridable): Resolution {
+  const key = timingKey(schedule);
+  let resolution = resolutions.get(key);
+  if (!resolution) resolutions.set(key, (resolution = resolveAfresh(timingInForce(schedule))));
+  return resolution;
+}
+
+export function tickAfter(ticks: Ticks, cursor: Date): Date | null {
+  const tick = ticks.next(cursor.getTime());
+  return tick === null ? null : new Date(tick);
+}

@@ -1,0 +1,95 @@
+import { endAllLeases } from "../../db/queries/jobs/leases.ts";
+import { beat, deleteAllNodes, deleteNode, registerNode } from "../../db/queries/system/nodes.ts";
+import { describeProblem, type CheckedDeclarations } from "../declarations/check.ts";
+import { reconcile } from "../declarations/reconcile.ts";
+import type { Context } from "../runtime/context.ts";
+import { Loop } from "../runtime/loop.ts";
+
+/** Keeps this node on the roster, and acts on the departure of others. */
+export class Heartbeat {
+  readonly loop: Loop;
+  readonly #context: Context;
+  readonly #rescue: () => Promise<void>;
+  readonly #intervalMs: number;
+  #declarations: CheckedDeclarations = { definitions: [], problems: [] };
+  #roster: string | null = null;
+  #lastBeatMs = 0;
+  #judgesOthersFromMs = 0;
+
+  constructor(context: Context, rescue: () => Promise<void>) {
+    this.#context = context;
+    this.#rescue = rescue;
+    this.#intervalMs = context.settings.lease / 3;
+    this.loop = new Loop(context, {
+      name: "heartbeat",
+      step: () => this.#step(),
+      pollMs: () => this.#intervalMs,
+    });
+    context.signals.on("nodes", this.loop.wake);
+  }
+
+  async join(declarations: CheckedDeclarations): Promise<void> {
+    const { database } = this.#context;
+    // The directory's lock proves that whoever was here before is gone.
+    if (database.kind === "embedded") {
+      await deleteAllNodes(database);
+      await endAllLeases(database);
+    }
+    await this.declare(declarations);
+  }
+
+  async declare(declarations: CheckedDeclarations): Promise<void> {
+    const { logger, signals } = this.#context;
+    for (const problem of declarations.problems) {
+      logger.error(
+        { place: problem.place, schedule: problem.name },
+        `Bad schedule at ${describeProblem(problem)}`,
+      );
+    }
+    this.#declarations = declarations;
+    await this.#register();
+    this.#roster = await reconcile(this.#context, new Set(declarations.definitions.map(({ name }) => name)));
+    signals.send("nodes");
+  }
+
+  async leave(): Promise<void> {
+    const { database, nodeId, signals } = this.#context;
+    await this.loop.stop();
+    await deleteNode(database, nodeId);
+    signals.send("nodes");
+  }
+
+  async #register(): Promise<void> {
+    const { database, settings, nodeId, types, clock } = this.#context;
+    const node = {
+      id: nodeId,
+      app: settings.app ?? "",
+      concurrency: settings.concurrency,
+      queues: settings.queues ?? null,
+      jobTypes: [...types.keys()],
+      declarations: this.#declarations.definitions,
+      declarationProblems: this.#declarations.problems,
+    };
+    await registerNode(database, node, settings.lease);
+    this.#lastBeatMs ||= clock.elapsedMs();
+  }
+
+  async #step(): Promise<number | void> {
+    const { database, nodeId, settings, signals, clock } = this.#context;
+    const news = await beat(database, nodeId, settings.lease, signals.hears);
+    if (!news) {
+      await this.#register();
+      return 0;
+    }
+
+    // What kept this node from the database may have kept the others too: they get time to come back.
+    const nowMs = clock.elapsedMs();
+    if (nowMs - this.#lastBeatMs > 2 * this.#intervalMs) this.#judgesOthersFromMs = nowMs + this.#intervalMs;
+    this.#lastBeatMs = nowMs;
+    if (nowMs < this.#judgesOthersFromMs) return;
+
+    if (news.hasLapsedJobs) await this.#rescue();
+    if (news.roster !== this.#roster) this.#roster = await reconcile(this.#context, new Set());
+    this.#lastBeatMs = clock.elapsedMs();
+  }
+}

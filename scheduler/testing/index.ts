@@ -1,0 +1,54 @@
+import { openDatabase } from "../../db/open.ts";
+import type { Tickbook } from "../api.ts";
+import type { EngineOptions } from "../config.ts";
+import { durationSchema, type Duration } from "../duration.ts";
+import { instantSchema } from "../fields.ts";
+import type { JobType } from "../jobs/job-type.ts";
+import { parse } from "../parse.ts";
+import { assemble } from "../tickbook.ts";
+import { VirtualTime } from "./virtual-time.ts";
+
+type AnyJobs = readonly (JobType | string)[];
+
+export interface TestTickbookOptions<Jobs extends AnyJobs = AnyJobs> extends EngineOptions<Jobs> {
+  /** Where virtual time starts. Defaults to the real time. */
+  now?: Date | string;
+  /** How long, in real time, the clock waits for a handler before it moves on and leaves it running. */
+  patience?: Duration;
+  /** A PostgreSQL database to use in place of the one in memory. */
+  databaseUrl?: string;
+  /** An embedded directory to use in place of the database in memory. */
+  dataDir?: string;
+}
+
+export interface TestTickbook extends Tickbook {
+  now(): Date;
+  /** Lets time pass, stopping at every tick, retry and timeout to run it. `advance(0)` runs what is due now. */
+  advance(duration: Duration): Promise<void>;
+  /** An outage: the time passes unseen, then what is due is settled and run. */
+  jump(duration: Duration): Promise<void>;
+  /** For a handler that should take virtual time. Rejects when the signal aborts. */
+  sleep(duration: Duration, signal?: AbortSignal): Promise<void>;
+}
+
+/** The real engine, already started, on an in-memory database and in virtual time. */
+export async function createTestTickbook<const Jobs extends AnyJobs = []>({
+  now = new Date(),
+  patience = "2s",
+  databaseUrl,
+  dataDir,
+  ...options
+}: TestTickbookOptions<Jobs> = {}): Promise<TestTickbook> {
+  const time = new VirtualTime(parse(instantSchema, now, "now"), parse(durationSchema, patience, "patience"));
+  const database = await openDatabase({ databaseUrl, dataDir, now: time.clock.now });
+  try {
+    const { tickbook, node } = assemble(database, { shutdownGrace: 0, ...options }, time.clock);
+    time.nodes.add(node);
+    await tickbook.start();
+    await time.advance(0);
+    return { ...tickbook, now: time.clock.now, advance: time.advance, jump: time.jump, sleep: time.sleep };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}

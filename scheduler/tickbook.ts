@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { Database } from "../db/database.ts";
+import { openDatabase } from "../db/open.ts";
+import type { Tickbook } from "./api.ts";
+import { settingsSchema, type EngineOptions, type Settings, type TickbookOptions } from "./config.ts";
+import { declaredTypes } from "./declarations/check.ts";
+import { TickbookError } from "./errors.ts";
+import type { JobType } from "./jobs/job-type.ts";
+import { createJobsApi } from "./jobs/operations.ts";
+import { createQueuesApi } from "./jobs/queues.ts";
+import { consoleLogger } from "./logger.ts";
+import { Node } from "./node.ts";
+import { parse } from "./parse.ts";
+import { realClock, type Clock } from "./runtime/clock.ts";
+import { createContext } from "./runtime/context.ts";
+import { createSchedulesApi } from "./schedules/operations.ts";
+import { createAuditApi, createSystemApi } from "./system/operations.ts";
+
+const listSchema = z.array(z.unknown()).optional();
+
+const engineOptionsSchema = settingsSchema.extend({
+  jobs: listSchema,
+  schedules: listSchema,
+  placedSchedules: listSchema,
+  logger: z.unknown().optional(),
+});
+
+export function checkSettings(options: EngineOptions): Settings {
+  return parse(engineOptionsSchema, options, "The config", "invalid_config");
+}
+
+/** Also gives the running half, which virtual time has to watch. */
+export function assemble(
+  database: Database,
+  options: EngineOptions,
+  clock: Clock,
+): { tickbook: Tickbook; node: Node } {
+  const settings = checkSettings(options);
+  const logger = options.logger ?? consoleLogger;
+  const context = createContext({
+    database,
+    settings,
+    logger,
+    clock,
+    types: declaredTypes(options, settings),
+  });
+  const node = new Node(context, options);
+  const tickbook: Tickbook = {
+    schedules: createSchedulesApi(context),
+    jobs: createJobsApi(context),
+    queues: createQueuesApi(context),
+    audit: createAuditApi(context),
+    system: createSystemApi(context, () => node.schedulerHealth),
+    events: context.events,
+    start: () => node.start(),
+    declare: (declarations) => node.declare(declarations),
+    stop: () => node.stop(),
+  };
+  return { tickbook, node };
+}
+
+/** A Tickbook on a database that is already open, which `stop` closes. */
+export function assembleTickbook(database: Database, options: EngineOptions): Tickbook {
+  return assemble(database, options, realClock).tickbook;
+}
+
+/** Opens and migrates the database. Until `start` is called, the result is only a client. */
+export async function createTickbook<const Jobs extends readonly (JobType | string)[] = []>({
+  databaseUrl,
+  dataDir,
+  migrate,
+  ...options
+}: TickbookOptions<Jobs> = {}): Promise<Tickbook> {
+  if (!databaseUrl && !dataDir) {
+    throw new TickbookError(
+      "invalid_config",
+      "createTickbook needs a databaseUrl, or a dataDir for an embedded database.",
+    );
+  }
+  // A bad config is refused before anything is opened.
+  declaredTypes(options, checkSettings(options));
+  return assembleTickbook(await openDatabase({ databaseUrl, dataDir, migrate }), options);
+}

@@ -1,0 +1,117 @@
+// Real nodes on a real database, in virtual time.
+import { sql, type SQL } from "drizzle-orm";
+import { describe, inject, onTestFinished } from "vitest";
+import type { Database } from "../db/database.ts";
+import { openDatabase } from "../db/open.ts";
+import type { Tickbook } from "../scheduler/api.ts";
+import type { EngineOptions } from "../scheduler/config.ts";
+import type { Logger } from "../scheduler/logger.ts";
+import { VirtualTime } from "../scheduler/testing/virtual-time.ts";
+import { assemble } from "../scheduler/tickbook.ts";
+import { createDatabase } from "./postgres.ts";
+
+export interface TestNode extends Tickbook {
+  /** Ends the node as a kill would: it tells nobody, and stores nothing more. */
+  crash(): Promise<void>;
+}
+
+export interface Cluster extends Pick<VirtualTime, "advance" | "jump" | "sleep"> {
+  now(): Date;
+  /** Starts a node. Nodes learn of each other's changes by polling, as `advance` lets them. */
+  start(options?: EngineOptions): Promise<TestNode>;
+  /** A Tickbook that is not started. */
+  client(options?: EngineOptions): Tickbook;
+  database: Database;
+  /** Warnings and errors that nodes logged. */
+  complaints: string[];
+  /** How many statements have been sent outside transactions. */
+  statements(): number;
+}
+
+const databases: Partial<Record<Database["kind"], Promise<Database>>> = {};
+let currentTime: VirtualTime;
+
+async function emptyDatabase(kind: Database["kind"]): Promise<Database> {
+  const open = async (): Promise<Database> =>
+    openDatabase({
+      databaseUrl: kind === "postgres" ? await createDatabase(inject("postgresUrl")) : undefined,
+      now: () => currentTime.clock.now(),
+    });
+  const database = await (databases[kind] ??= open());
+  const { tables } = await database.one<{ tables: string }>(sql`
+    select string_agg('tickbook.' || quote_ident(tablename), ', ') as tables
+    from pg_tables where schemaname = 'tickbook' and tablename <> 'migrations'`);
+  await database.query(sql.raw(`truncate ${tables} restart identity`));
+  return database;
+}
+
+export async function createCluster(kind: Database["kind"], now = "2026-01-05T00:00:00Z"): Promise<Cluster> {
+  const time = (currentTime = new VirtualTime(new Date(now), 30_000));
+  const opened = await emptyDatabase(kind);
+  let statements = 0;
+  const database: Database = Object.assign(Object.create(opened), {
+    listen: undefined,
+    close: async () => {},
+    query: (statement: SQL) => (statements++, opened.query(statement)),
+    one: (statement: SQL) => (statements++, opened.one(statement)),
+  });
+  const complaints: string[] = [];
+  const complain: Logger["warn"] = (_fields, message) => void complaints.push(message);
+  const logger: Logger = { debug() {}, info() {}, warn: complain, error: complain };
+
+  function add(options: EngineOptions = {}): ReturnType<typeof assemble> {
+    return assemble(database, { logger, shutdownGrace: 0, ...options }, time.clock);
+  }
+
+  async function start(options?: EngineOptions): Promise<TestNode> {
+    const { tickbook, node } = add(options);
+    async function crash(): Promise<void> {
+      time.nodes.delete(node);
+      await Promise.all(node.loops.map((loop) => loop.stop()));
+      for (const attempt of node.worker.slots.running) attempt.interrupt();
+    }
+    time.nodes.add(node);
+    onTestFinished(crash);
+    await tickbook.start();
+    await time.advance(0);
+    return { ...tickbook, crash };
+  }
+
+  const { advance, jump, sleep, clock } = time;
+  const client = (options?: EngineOptions): Tickbook => add(options).tickbook;
+  return {
+    advance,
+    jump,
+    sleep,
+    now: clock.now,
+    start,
+    client,
+    database,
+    complaints,
+    statements: () => statements,
+  };
+}
+
+/** Runs one suite against the embedded database and against PostgreSQL. */
+export function onBothDatabases(suite: (cluster: (now?: string) => Promise<Cluster>) => void): void {
+  describe.each(["embedded", "postgres"] as const)("on %s", (kind) =>
+    suite((now) => createCluster(kind, now)),
+  );
+}
+
+/** A schedule's history, oldest first, as lines such as `00:01:00 Completed` or `00:02:00 missed ×40`. */
+export async function story(tickbook: Tickbook, name: string): Promise<string[]> {
+  const { items } = await tickbook.schedules.history(name, { pageSize: 500 });
+  return items
+    .reverse()
+    .map(({ scheduledFor, source, skipReason, state, skippedCount }) =>
+      [
+        scheduledFor.toISOString().slice(11, 19),
+        source !== "tick" && source,
+        skipReason ?? state,
+        skippedCount > 1 && `×${skippedCount}`,
+      ]
+        .filter(Boolean)
+        .join(" "),
+    );
+}
