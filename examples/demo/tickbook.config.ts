@@ -1,0 +1,61 @@
+import { Cron, commandJob, defineConfig } from "tickbook";
+import { checkDisk, checkMemory } from "./jobs/host.ts";
+import { auditLicences, compressLockfile, countLines, importOrders, verifyChecksums } from "./jobs/files.ts";
+
+const recentCommits = commandJob({ name: "recent-commits", command: "git log --oneline -5" });
+
+export default defineConfig({
+  jobs: [
+    checkDisk,
+    checkMemory,
+    auditLicences,
+    compressLockfile,
+    countLines,
+    importOrders,
+    verifyChecksums,
+    recentCommits,
+  ],
+  schedules: [
+    { name: "health/memory", cron: "*/10 * * * * *", job: checkMemory },
+    { name: "health/disk", cron: Cron.everyMinute(), job: checkDisk, input: { warnBelowPercent: 10 } },
+
+    // Fails, as one row of its file is malformed. Mend orders.csv, and the next run completes.
+    { name: "orders/import", cron: "*/20 * * * * *", job: importOrders, input: { file: "orders.csv" } },
+
+    // Takes longer than its interval, so every other tick is skipped for overlap.
+    {
+      name: "backups/verify",
+      cron: "*/15 * * * * *",
+      job: verifyChecksums,
+      input: { folder: "scheduler", seconds: 20 },
+    },
+
+    // Its ticks are recorded as Skipped until somebody clicks Enable.
+    { name: "backups/lockfile", cron: "*/30 * * * * *", job: compressLockfile, enabled: false },
+
+    {
+      name: "reports/source-size",
+      cron: "*/30 * * * * *",
+      job: countLines,
+      input: { folders: ["db", "scheduler"] },
+    },
+    { name: "reports/licences", cron: Cron.everyMinutes(2), job: auditLicences },
+    { name: "reports/commits", cron: "0 9 * * 1-5", timeZone: "Europe/Paris", job: recentCommits },
+    {
+      name: "reports/weekly",
+      cron: Cron.weekly({ day: 1, hour: 8 }),
+      timeZone: "America/New_York",
+      job: countLines,
+      input: { folders: ["app", "components", "server"] },
+      catchUp: "coalesce",
+    },
+    {
+      name: "backups/month-end",
+      cron: "30 23 L * *",
+      dialect: "extended",
+      timeZone: "Asia/Tokyo",
+      job: compressLockfile,
+      catchUp: "coalesce",
+    },
+  ],
+});
