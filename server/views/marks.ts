@@ -1,0 +1,69 @@
+import type { JobState } from "../../db/vocabulary.ts";
+import type { HistoryEntry } from "../../scheduler/schedules/shapes.ts";
+
+export type Outcome = JobState | "Skipped" | "Cleaned up";
+
+/** A history entry, cut down to what a strip or a chart draws. */
+export interface Mark {
+  at: Date;
+  outcome: Outcome;
+  jobId?: string;
+  durationMs?: number;
+  skip?: Pick<
+    HistoryEntry,
+    "skipReason" | "lastScheduledFor" | "skippedCount" | "skippedCountExact" | "blockedByJobId"
+  >;
+}
+
+export function markOf(entry: HistoryEntry): Mark {
+  const { scheduledFor: at, startedAt, finishedAt } = entry;
+  if (entry.skipped) {
+    const { skipReason, lastScheduledFor, skippedCount, skippedCountExact, blockedByJobId } = entry;
+    const skip = { skipReason, lastScheduledFor, skippedCount, skippedCountExact, blockedByJobId };
+    return { at, outcome: "Skipped", skip };
+  }
+  return {
+    at,
+    outcome: entry.state ?? "Cleaned up",
+    jobId: entry.jobId ?? undefined,
+    durationMs: startedAt && finishedAt ? finishedAt.getTime() - startedAt.getTime() : undefined,
+  };
+}
+
+export interface RunStats {
+  /** The Completed and Failed runs, oldest first. */
+  runs: Mark[];
+  completed: number;
+  /** The median of the Completed runs. A failure often ends early, and would flatter it. */
+  usualDurationMs: number | null;
+  /** The newer half's median over the older half's; null with too few runs to tell. */
+  trend: number | null;
+}
+
+const fewestForTrend = 10;
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
+}
+
+function trendOf(durations: number[]): number | null {
+  if (durations.length < fewestForTrend) return null;
+  const half = Math.floor(durations.length / 2);
+  const [older, newer] = [median(durations.slice(0, half)), median(durations.slice(-half))];
+  // A few milliseconds more or less are the machine's noise, however large the ratio.
+  return Math.abs(newer - older) < 50 ? 1 : newer / Math.max(older, 1);
+}
+
+export function runStatsOf(oldestFirst: Mark[]): RunStats {
+  const runs = oldestFirst.filter(({ outcome }) => outcome === "Completed" || outcome === "Failed");
+  const completed = runs.filter(({ outcome }) => outcome === "Completed");
+  const durations = completed.flatMap(({ durationMs }) => durationMs ?? []);
+  return {
+    runs,
+    completed: completed.length,
+    usualDurationMs: durations.length > 0 ? median(durations) : null,
+    trend: trendOf(durations),
+  };
+}

@@ -1,0 +1,8 @@
+import { notFound } from "next/navigation";
+import { nameSchema } from "../../scheduler/fields.ts";
+import { nameOfRestId } from "../../scheduler/rest-id.ts";
+
+/** The name behind a page's `[id]`. A malformed id is as unknown as any other. */
+export async function scheduleNameOf(params: Promise<{ id: string }>): Promise<string> {
+  return nameSchema.safeParse(nameOfRestId((await params).id)).data ?? notFound();
+}

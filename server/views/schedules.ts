@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { Tickbook } from "../../scheduler/api.ts";
+import { cronWarnings, upcomingTicks } from "../../scheduler/cron/index.ts";
+import { nameSchema } from "../../scheduler/fields.ts";
+import { pageQuerySchema } from "../../scheduler/paging.ts";
+import { scheduleQuerySchema } from "../../scheduler/schedules/requests.ts";
+import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { jobTypeNames, policiesOf } from "./job-types.ts";
+import { markOf, runStatsOf, type Mark, type RunStats } from "./marks.ts";
+import { defineView, together } from "./view.ts";
+
+/** Without the input, which may be a megabyte, and with its recent entries oldest first. */
+export type ScheduleRow = Omit<Schedule, "input" | "recent"> & { recent: Mark[] };
+
+function rowOf({ input, recent, ...schedule }: Schedule): ScheduleRow {
+  return { ...schedule, recent: recent.map(markOf).reverse() };
+}
+
+async function loadRunStats(tickbook: Tickbook, name: string): Promise<RunStats> {
+  const { items } = await tickbook.schedules.history(name, { pageSize: 100 });
+  return runStatsOf(items.map(markOf).reverse());
+}
+
+export const recurringView = defineView(scheduleQuerySchema, async (tickbook, query) => {
+  const { page, pageSize, sort, status, ...filter } = query;
+  const { list, nodes, ...rest } = await together({
+    list: tickbook.schedules.list(query),
+    counts: tickbook.schedules.counts(filter),
+    attention: tickbook.system.attention(),
+    nodes: tickbook.system.nodes(),
+  });
+  return {
+    ...rest,
+    schedules: { ...list, items: list.items.map(rowOf) },
+    jobTypes: jobTypeNames(tickbook, nodes),
+    hasLiveNode: nodes.some((node) => node.alive),
+  };
+});
+
+const scheduleViewSchema = z.strictObject({ name: nameSchema, page: pageQuerySchema.shape.page });
+
+export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page }) => {
+  const schedule = await tickbook.schedules.get(name);
+  if (!schedule) return null;
+  const { attention, ...parts } = await together({
+    history: tickbook.schedules.history(name, { page, pageSize: 20 }),
+    stats: loadRunStats(tickbook, name),
+    audit: tickbook.audit.list({ target: name, targetType: "schedule", pageSize: 8 }),
+    attention: tickbook.system.attention(),
+  });
+  const now = Date.now();
+  const { usualDurationMs } = parts.stats;
+  return {
+    ...parts,
+    schedule: rowOf(schedule),
+    input: schedule.input,
+    policies: policiesOf(tickbook, schedule.job),
+    upcoming: schedule.error ? [] : upcomingTicks(schedule, now, 5),
+    warnings: schedule.error ? [] : cronWarnings(schedule, { now, usualDurationMs }),
+    attention: attention.filter((item) => {
+      if (item.kind === "paused_queue") return item.queue === schedule.queue;
+      if (item.kind === "unrunnable") return item.job === schedule.job && item.queue === schedule.queue;
+      return item.kind === "bad_declaration" && item.scheduleName === name;
+    }),
+  };
+});
+
+/** Without a name, for a new schedule. */
+export const editorView = defineView(
+  z.strictObject({ name: nameSchema.optional() }),
+  async (tickbook, { name }) => {
+    const schedule = name === undefined ? null : await tickbook.schedules.get(name);
+    return {
+      schedule,
+      usualDurationMs: schedule && (await loadRunStats(tickbook, schedule.name)).usualDurationMs,
+      jobTypes: jobTypeNames(tickbook, await tickbook.system.nodes()),
+    };
+  },
+);

@@ -1,0 +1,30 @@
+import type { z } from "zod";
+import type { Tickbook } from "../../scheduler/api.ts";
+import { parse } from "../../scheduler/parse.ts";
+
+/** A value after a trip through JSON: its Dates are ISO text, and nothing turns them back. */
+export type Json<Value> = Value extends Date
+  ? string
+  : Value extends object
+    ? { [Key in keyof Value]: Json<Value[Key]> }
+    : Value;
+
+/** All that one page shows. Its first render and its live updates both come from `load`. */
+export interface View<Query, Data> {
+  load(tickbook: Tickbook, query: Query): Promise<Data>;
+}
+
+export function defineView<Schema extends z.ZodType, Data>(
+  schema: Schema,
+  load: (tickbook: Tickbook, query: z.output<Schema>) => Promise<Data>,
+): View<z.input<Schema>, Data> {
+  return { load: (tickbook, query) => load(tickbook, parse(schema, query, "query")) };
+}
+
+/** Awaits the values together, and keeps their names. */
+export async function together<Parts extends object>(
+  parts: Parts,
+): Promise<{ [Name in keyof Parts]: Awaited<Parts[Name]> }> {
+  const entries = Object.entries(parts).map(async ([name, part]) => [name, await part]);
+  return Object.fromEntries(await Promise.all(entries));
+}
