@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { cronDisplayKey } from "@/components/schedule/cron-display-key";
+
+const script = `try{document.documentElement.dataset.cronDisplay=localStorage.getItem("${cronDisplayKey}")}catch{}`;
+
+/** The dashboard's only inline script. It applies the stored Schedule/Cron choice before the first paint. */
+export function EarlyScript({ nonce }: { nonce?: string }): ReactNode {
+  return <script nonce={nonce} dangerouslySetInnerHTML={{ __html: script }} />;
+}

@@ -1,0 +1,36 @@
+import { FileQuestionMark } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+
+const missing = {
+  page: {
+    title: "Page not found",
+    why: "Nothing is at this address.",
+    back: { href: "/recurring", label: "Recurring jobs" },
+  },
+  schedule: {
+    title: "Recurring job not found",
+    why: "It has been deleted, or the link is wrong. The audit log says who deleted what.",
+    back: { href: "/recurring", label: "All recurring jobs" },
+  },
+  job: {
+    title: "Job not found",
+    why: "Finished jobs are cleaned up after a while. The history of its recurring job still has the outcome.",
+    back: { href: "/jobs", label: "All jobs" },
+  },
+};
+
+export function Missing({ what }: { what: keyof typeof missing }): ReactNode {
+  const { title, why, back } = missing[what];
+  return (
+    <EmptyState
+      wholePage
+      icon={FileQuestionMark}
+      title={title}
+      action={<ButtonLink href={back.href}>{back.label}</ButtonLink>}
+    >
+      {why}
+    </EmptyState>
+  );
+}

@@ -1,0 +1,46 @@
+"use client";
+
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
+import { Tooltip } from "radix-ui";
+import { useEffect, useState, type ReactNode } from "react";
+import { ConnectionProvider } from "@/components/live/connection";
+import { ClockProvider, setClock } from "@/components/time/clock";
+import { DialogHost } from "@/components/ui/dialog-host";
+import type { Role } from "@/server/auth/roles";
+import { RoleProvider } from "./role";
+import { Toasts } from "./toasts";
+
+function createQueryClient(): QueryClient {
+  // The next poll is the retry, nothing old is worth keeping, and loopback answers while "offline".
+  return new QueryClient({ defaultOptions: { queries: { retry: false, gcTime: 0, networkMode: "always" } } });
+}
+
+export function Providers({
+  role,
+  now,
+  children,
+}: {
+  role: Role;
+  now: number;
+  children: ReactNode;
+}): ReactNode {
+  const [queryClient] = useState(createQueryClient);
+  useEffect(() => setClock(now), [now]);
+  return (
+    <NuqsAdapter>
+      <QueryClientProvider client={queryClient}>
+        <RoleProvider role={role}>
+          <ClockProvider now={now}>
+            <ConnectionProvider>
+              <Tooltip.Provider delayDuration={300}>
+                <DialogHost>{children}</DialogHost>
+                <Toasts />
+              </Tooltip.Provider>
+            </ConnectionProvider>
+          </ClockProvider>
+        </RoleProvider>
+      </QueryClientProvider>
+    </NuqsAdapter>
+  );
+}

@@ -1,0 +1,62 @@
+"use client";
+
+import { WifiOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { useConnection } from "@/components/live/connection";
+import { Relative } from "@/components/time/time";
+import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
+import { Logo } from "./logo";
+import { Navigation } from "./navigation";
+
+function ConnectionStatus({ lostSince }: { lostSince: number | null }): ReactNode {
+  return (
+    <div className="ml-auto flex items-center gap-2 text-xs text-muted">
+      <span role="status" className="flex items-center gap-1.5">
+        {lostSince === null ? (
+          <>
+            <span data-tone="success" className="size-1.5 rounded-full bg-tone-solid" />
+            Live
+          </>
+        ) : (
+          <Badge tone="danger" icon={WifiOff}>
+            Connection lost
+          </Badge>
+        )}
+      </span>
+      {lostSince !== null && (
+        <span>
+          <span className="max-sm:sr-only">Old data, </span>from <Relative at={lostSince} />
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const { lostSince } = useConnection();
+  return (
+    <>
+      <header className="sticky top-0 z-30 border-b bg-surface">
+        <a href="#content" className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
+          Skip to content
+        </a>
+        <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 md:gap-x-6 md:px-6">
+          <Link href="/recurring" className="rounded-xs max-md:mt-2.5 max-md:mb-0.5">
+            <Logo />
+          </Link>
+          <Navigation />
+          <ConnectionStatus lostSince={lostSince} />
+        </div>
+      </header>
+      <main
+        id="content"
+        data-old={lostSince === null ? undefined : true}
+        // Colour drains from the children, since a filter here would carry fixed bars along with it.
+        className="mx-auto flex max-w-360 flex-col gap-4 px-4 pt-5 pb-24 data-old:*:grayscale md:px-6 md:pt-6"
+      >
+        {children}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+"use client";
+
+import { clsx } from "clsx";
+import { Pause } from "lucide-react";
+import type { ReactNode } from "react";
+import { useSteadyRows } from "./use-steady-rows";
+
+export interface Column<Row> {
+  /** The heading, unless `header` gives a control in its place. */
+  name: string;
+  header?: ReactNode;
+  sorted?: "ascending" | "descending";
+  cell: (row: Row) => ReactNode;
+  /** A width class. Columns without one share what is left. */
+  width?: string;
+  alignEnd?: boolean;
+  /** Classes that place the cell in its row's card on a small screen. */
+  stacked?: string;
+  /** Stands before the value on a small screen, where there are no headings. */
+  prefix?: string;
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: (Column<Row> | false)[];
+  rows: Row[];
+  /** Of the live view that the rows come from. */
+  view: { key: string; loading: boolean };
+  /** Needs a desktop's whole width. */
+  wide?: boolean;
+  empty: ReactNode;
+}
+
+const padding = "px-2.5 first:pl-4 last:pr-4 stacked:w-auto stacked:p-0!";
+
+export function Table<Row extends { id: string }>(props: TableProps<Row>): ReactNode {
+  const { label, view, wide, empty } = props;
+  const { rows, held, handlers } = useSteadyRows(props.rows, view.key);
+  const columns = props.columns.filter((column) => column !== false);
+  if (rows.length === 0) return empty;
+
+  return (
+    <div data-wide={wide} className="relative">
+      <table
+        aria-label={label}
+        aria-busy={view.loading}
+        className="w-full table-fixed transition-opacity aria-busy:opacity-60 aria-busy:delay-200 stacked:block"
+      >
+        <thead className={columns.some((column) => column.header) ? "stacked:block" : "stacked:sr-only"}>
+          <tr className="h-9 border-b text-xs whitespace-nowrap text-muted stacked:flex stacked:h-auto stacked:flex-wrap stacked:items-center stacked:gap-x-3 stacked:px-4 stacked:py-1.5">
+            {columns.map(({ name, header, sorted, width, alignEnd }) => (
+              <th
+                key={name}
+                scope="col"
+                aria-sort={sorted}
+                className={clsx(
+                  padding,
+                  "font-medium",
+                  width,
+                  alignEnd ? "text-right" : "text-left",
+                  !header && "stacked:sr-only",
+                )}
+              >
+                {header ?? name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody {...handlers} className="divide-y stacked:block">
+          {rows.map((row) => (
+            <tr
+              key={row.id}
+              className="h-11 hover:bg-sunken/50 has-checked:bg-accent/6 stacked:flex stacked:h-auto stacked:flex-wrap stacked:items-center stacked:gap-x-3 stacked:gap-y-1.5 stacked:px-4 stacked:py-3"
+            >
+              {columns.map(({ name, cell, alignEnd, stacked, prefix }) => (
+                <td
+                  key={name}
+                  data-prefix={prefix}
+                  className={clsx(
+                    padding,
+                    "min-w-0 py-1.5 stacked:max-w-full stacked:empty:hidden",
+                    alignEnd && "text-right",
+                    prefix && "before:mr-1.5 before:text-muted stacked:before:content-[attr(data-prefix)]",
+                    stacked,
+                  )}
+                >
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {held && (
+        <p className="pointer-events-none absolute -top-2.5 left-1/2 flex h-5 -translate-x-1/2 items-center gap-1 rounded-full border bg-surface px-2 text-xs whitespace-nowrap text-muted">
+          <Pause className="size-3" />
+          Rows held in place
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { msOf, type Instant } from "./format";
+
+const formatters = new Map<string, Intl.DateTimeFormat>();
+
+function formatterFor(timeZone: string): Intl.DateTimeFormat {
+  let formatter = formatters.get(timeZone);
+  if (!formatter) {
+    formatter = new Intl.DateTimeFormat("en-US", {
+      timeZone,
+      weekday: "short",
+      year: "numeric",
+      month: "short",
+      day: "numeric",
+      hour: "2-digit",
+      minute: "2-digit",
+      second: "2-digit",
+      hourCycle: "h23",
+      timeZoneName: "shortOffset",
+    });
+    formatters.set(timeZone, formatter);
+  }
+  return formatter;
+}
+
+/** A stored zone may be one that this runtime does not know; its times are then shown in UTC. */
+export function knownZone(timeZone: string): string {
+  try {
+    formatterFor(timeZone);
+    return timeZone;
+  } catch {
+    return "UTC";
+  }
+}
+
+export interface WallTime {
+  /** "Sun". */
+  weekday: string;
+  /** "8 Mar". */
+  date: string;
+  year: string;
+  /** "07:00", or "07:00:15" off the minute. */
+  time: string;
+  /** "07:00:00". */
+  exactTime: string;
+  /** "UTC-4". */
+  offset: string;
+}
+
+/** Put together from parts, because Node and browsers punctuate a whole date differently. */
+export function wallTime(instant: Instant, timeZone: string): WallTime {
+  const parts = formatterFor(knownZone(timeZone)).formatToParts(msOf(instant));
+  const part = (type: Intl.DateTimeFormatPartTypes): string =>
+    parts.find((each) => each.type === type)!.value;
+  const exactTime = `${part("hour")}:${part("minute")}:${part("second")}`;
+  return {
+    weekday: part("weekday"),
+    date: `${part("day")} ${part("month")}`,
+    year: part("year"),
+    time: exactTime.replace(/:00$/, ""),
+    exactTime,
+    offset: part("timeZoneName").replace(/^GMT(\+0$)?/, "UTC"),
+  };
+}
+
+/** "Sun 8 Mar, 07:00", with the year where it is not that of `now`. */
+export function formatWallTime(instant: Instant, timeZone: string, now: Instant): string {
+  const { weekday, date, year, time } = wallTime(instant, timeZone);
+  return `${weekday} ${date}${year === wallTime(now, timeZone).year ? "" : ` ${year}`}, ${time}`;
+}

@@ -1,0 +1,76 @@
+"use client";
+
+import { clsx } from "clsx";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import { useTransition, type ComponentProps, type ReactNode } from "react";
+import { Link } from "./link";
+
+const variants = {
+  primary: "border-transparent bg-ink text-canvas hover:bg-ink/85",
+  secondary: "border-line-strong bg-surface hover:bg-sunken",
+  ghost: "border-transparent text-muted hover:bg-sunken hover:text-ink aria-expanded:bg-sunken",
+  danger: "border-transparent bg-tone text-canvas hover:bg-tone/85",
+};
+
+interface ButtonLook {
+  variant?: keyof typeof variants;
+  small?: boolean;
+  icon?: LucideIcon;
+  className?: string;
+  children?: ReactNode;
+}
+
+function classesOf({ variant = "secondary", small, className, children }: ButtonLook): string {
+  return clsx(
+    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap select-none disabled:pointer-events-none disabled:opacity-45",
+    small ? "h-7 text-xs pointer-coarse:h-8" : "h-8",
+    children ? (small ? "px-2" : "px-3") : "aspect-square",
+    variants[variant],
+    className,
+  );
+}
+
+export type ButtonProps = ButtonLook & ComponentProps<"button"> & { busy?: boolean };
+
+export function Button(props: ButtonProps): ReactNode {
+  const { variant, small, icon: Icon, busy, children, ...rest } = props;
+  return (
+    <button
+      type="button"
+      data-tone={variant === "danger" ? "danger" : undefined}
+      // Unlike `disabled`, this keeps the keyboard's focus on the button.
+      aria-disabled={busy || undefined}
+      {...rest}
+      className={classesOf(props)}
+    >
+      {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function ButtonLink(props: ButtonLook & { href: string }): ReactNode {
+  const { href, icon: Icon, children } = props;
+  return (
+    <Link href={href} className={classesOf(props)}>
+      {Icon && <Icon />}
+      {children}
+    </Link>
+  );
+}
+
+/** Acts once for a double click, even where the first click's answer comes before the second click. */
+export function ActionButton({ action, ...props }: ButtonProps & { action: () => unknown }): ReactNode {
+  const [busy, startTransition] = useTransition();
+  return (
+    <Button
+      {...props}
+      busy={busy}
+      onClick={(event) => {
+        if (busy || event.detail > 1) return;
+        const work = action();
+        if (work instanceof Promise) startTransition(() => work);
+      }}
+    />
+  );
+}

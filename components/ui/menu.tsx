@@ -1,0 +1,56 @@
+"use client";
+
+import { Ellipsis, type LucideIcon } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button, type ButtonProps } from "./button";
+import { Link } from "./link";
+
+type MenuProps = Pick<ButtonProps, "small" | "variant" | "children"> & { label: string };
+
+export function Menu({ label, children, ...look }: MenuProps): ReactNode {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>
+        <Button icon={Ellipsis} aria-label={label} {...look} />
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          align="end"
+          sideOffset={4}
+          collisionPadding={8}
+          className="floating min-w-52 animate-appear p-1 outline-none"
+        >
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+interface MenuItemProps {
+  icon: LucideIcon;
+  href?: string;
+  onSelect?: () => void;
+  danger?: boolean;
+  children: ReactNode;
+}
+
+export function MenuItem({ icon: Icon, href, onSelect, danger, children }: MenuItemProps): ReactNode {
+  const content = (
+    <>
+      <Icon className="text-tone" />
+      {children}
+    </>
+  );
+  return (
+    <DropdownMenu.Item
+      asChild
+      onSelect={onSelect}
+      data-tone={danger ? "danger" : undefined}
+      className="flex h-8 cursor-pointer items-center gap-2 rounded-sm px-2 outline-none data-highlighted:bg-line data-tone:text-tone"
+    >
+      {href ? <Link href={href}>{content}</Link> : <div>{content}</div>}
+    </DropdownMenu.Item>
+  );
+}

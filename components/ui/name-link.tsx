@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { Link } from "./link";
+
+interface NameLinkProps {
+  href: string;
+  name: string;
+  /** Not the row's own name, so not bold. */
+  plain?: boolean;
+  /** A line beneath the name. */
+  detail?: string;
+  /** Stand beside the detail. */
+  marks?: ReactNode;
+}
+
+/** A user's name for something, in a table: one line, however long it is. */
+export function NameLink({ href, name, plain, detail, marks }: NameLinkProps): ReactNode {
+  return (
+    <>
+      <Link
+        href={href}
+        title={name}
+        className={`quiet-link -my-0.5 block w-fit max-w-full min-w-6 truncate py-0.5 ${plain ? "" : "font-medium"}`}
+      >
+        {name}
+      </Link>
+      {detail && (
+        <div className="flex min-h-5 flex-wrap items-center gap-x-1.5 gap-y-1">
+          <span title={detail} className="truncate text-xs text-muted">
+            {detail}
+          </span>
+          {marks}
+        </div>
+      )}
+    </>
+  );
+}
