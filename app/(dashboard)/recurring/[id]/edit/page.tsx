@@ -1,0 +1,17 @@
+import type { Metadata } from "next";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { EditorPage } from "@/components/editor/editor-page";
+import { loadView } from "@/server/views/index";
+import { scheduleNameOf } from "@/server/views/schedule-name";
+
+type Props = { params: Promise<{ id: string }> };
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: `Edit ${await scheduleNameOf(params)}` };
+}
+
+export default async function Page({ params }: Props): Promise<ReactNode> {
+  const initial = await loadView("editor", { name: await scheduleNameOf(params) });
+  return initial.data.schedule ? <EditorPage initial={initial} /> : notFound();
+}

@@ -1,0 +1,19 @@
+import type { Metadata } from "next";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { SchedulePage } from "@/components/detail/schedule-page";
+import { parseAsPage, readAddress, type AddressProps } from "@/components/filters/address";
+import { loadView } from "@/server/views/index";
+import { scheduleNameOf } from "@/server/views/schedule-name";
+
+type Props = AddressProps & { params: Promise<{ id: string }> };
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: await scheduleNameOf(params) };
+}
+
+export default async function Page(props: Props): Promise<ReactNode> {
+  const name = await scheduleNameOf(props.params);
+  const initial = await loadView("schedule", { name, ...(await readAddress({ page: parseAsPage }, props)) });
+  return initial.data ? <SchedulePage initial={initial} /> : notFound();
+}

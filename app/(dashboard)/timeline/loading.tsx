@@ -1,0 +1,1 @@
+export { TimelineSkeleton as default } from "@/components/timeline/timeline-skeleton";

@@ -1,0 +1,25 @@
+import { GeistMono } from "geist/font/mono";
+import { GeistSans } from "geist/font/sans";
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { EarlyScript } from "@/components/shell/early-script";
+import "./globals.css";
+
+export const dynamic = "force-dynamic";
+
+export const metadata: Metadata = {
+  title: { default: "Tickbook", template: "%s · Tickbook" },
+  robots: { index: false },
+};
+
+export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
+  return (
+    // The early script adds an attribute here before React hydrates.
+    <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
+      <head>
+        <EarlyScript />
+      </head>
+      <body>{children}</body>
+    </html>
+  );
+}

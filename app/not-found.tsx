@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { Missing } from "@/components/shell/missing";
+
+export default function NotFound(): ReactNode {
+  return (
+    <main>
+      <Missing what="page" />
+    </main>
+  );
+}

@@ -1,0 +1,102 @@
+"use client";
+
+import { ScrollText } from "lucide-react";
+import type { ReactNode } from "react";
+import { given } from "@/components/filters/address";
+import { FilterBar, FilterChip, FilterSelect } from "@/components/filters/filter-controls";
+import { SearchBox } from "@/components/filters/search-box";
+import { useAddress } from "@/components/filters/use-address";
+import { useLiveView } from "@/components/live/use-live-view";
+import { paths } from "@/components/paths";
+import { Pager } from "@/components/table/pager";
+import { Table, type Column } from "@/components/table/table";
+import { RelativeTime } from "@/components/time/time";
+import { EmptyState, NoneMatch } from "@/components/ui/empty-state";
+import { NameLink } from "@/components/ui/name-link";
+import { PageHeader } from "@/components/ui/page-header";
+import { keysOf } from "@/components/ui/words";
+import type { Snapshot, ViewData } from "@/server/views/index";
+import { Changes } from "./changes";
+import { actionWords, auditParams, targetWords } from "./params";
+
+type AuditRecord = ViewData<"audit">["items"][number];
+
+function hrefOf({ targetType, target }: AuditRecord): string {
+  if (targetType === "schedule") return paths.schedule(target);
+  if (targetType === "job") return paths.job(target);
+  return targetType === "queue" ? "/queues" : paths.audit({ target, targetType });
+}
+
+const columns: Column<AuditRecord>[] = [
+  {
+    name: "Action",
+    width: "w-28",
+    cell: ({ action }) => <span className="font-medium">{actionWords[action]}</span>,
+  },
+  {
+    name: "Target",
+    width: "w-1/4",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: (record) => (
+      <NameLink href={hrefOf(record)} name={record.target} detail={targetWords[record.targetType]} />
+    ),
+  },
+  {
+    name: "Changes",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: ({ changes }) => Object.keys(changes).length > 0 && <Changes changes={changes} />,
+  },
+  {
+    name: "Actor",
+    width: "w-1/6",
+    stacked: "stacked:flex-1",
+    cell: ({ actor }) => <NameLink plain href={paths.audit({ actor })} name={actor} />,
+  },
+  { name: "When", width: "w-30", alignEnd: true, cell: ({ at }) => <RelativeTime at={at} /> },
+];
+
+const noneYet = (
+  <EmptyState icon={ScrollText} title="Nothing has been done yet">
+    Every trigger, edit, pause and cancellation is recorded here, with who did it and what changed.
+  </EmptyState>
+);
+
+export function AuditPage({ initial }: { initial: Snapshot<"audit"> }): ReactNode {
+  const { values, refine, turnTo, isFiltered, clearFilters } = useAddress(auditParams);
+  const view = useLiveView(initial, given(values));
+  return (
+    <>
+      <PageHeader title="Audit" />
+      <FilterBar>
+        <SearchBox
+          label="Exact name, or a job’s id"
+          value={values.target}
+          onChange={(target) => refine({ target })}
+        />
+        <FilterSelect
+          noun="action"
+          value={values.action}
+          options={keysOf(actionWords)}
+          onChange={(action) => refine({ action })}
+        />
+        <FilterSelect
+          noun="target type"
+          value={values.targetType}
+          options={keysOf(targetWords)}
+          onChange={(targetType) => refine({ targetType })}
+        />
+        <FilterChip label="Actor" value={values.actor} onClear={() => refine({ actor: null })} />
+      </FilterBar>
+      <div className="card">
+        <Table
+          label="Audit log"
+          view={view}
+          rows={view.data.items}
+          columns={columns}
+          empty={isFiltered ? <NoneMatch things="records" onClear={clearFilters} /> : noneYet}
+        />
+        <Pager noun="record" page={values.page} of={view.data} onPage={turnTo} />
+      </div>
+    </>
+  );
+}

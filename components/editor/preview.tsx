@@ -1,0 +1,79 @@
+import type { ReactNode } from "react";
+import { TickList } from "@/components/schedule/tick-list";
+import { useClock } from "@/components/time/clock";
+import { Callout } from "@/components/ui/callout";
+import { Panel, PanelNote } from "@/components/ui/panel";
+import { cronWarnings, upcomingTicks, type Timing } from "@/scheduler/cron/index";
+import { checkTiming } from "./check-timing";
+import { draftOf, type StoredSchedule } from "./draft";
+import { Suggestion } from "./fields";
+import type { Editor } from "./use-editor";
+
+function NextFive({
+  title,
+  timing,
+  reading,
+  now,
+  alone,
+}: {
+  title: string;
+  timing: Timing;
+  reading: string | null;
+  now: number;
+  alone: boolean;
+}): ReactNode {
+  return (
+    <div className="min-w-0 px-4 py-3">
+      <h3 className="truncate text-xs text-muted">{`${title}, in ${timing.timeZone}`}</h3>
+      <p className="mb-1.5 font-medium wrap-anywhere">{reading}</p>
+      <TickList
+        label={title}
+        ticks={upcomingTicks(timing, now, 5)}
+        timeZone={timing.timeZone}
+        aside={alone ? undefined : () => ""}
+      />
+    </div>
+  );
+}
+
+interface PreviewProps {
+  editor: Editor;
+  stored: StoredSchedule | null;
+  usualDurationMs: number | null;
+}
+
+export function Preview({ editor, stored, usualDurationMs }: PreviewProps): ReactNode {
+  const now = useClock((time) => time);
+  const { timing, reading } = editor.checked;
+  if (!timing) {
+    return (
+      <Panel title="Preview">
+        <PanelNote>The next ticks appear here once the cron and the zone are valid.</PanelNote>
+      </Panel>
+    );
+  }
+  const old = stored && checkTiming(draftOf(stored));
+  return (
+    <>
+      <Panel title="Preview">
+        <div className={old?.timing ? "grid grid-cols-2 divide-x" : ""}>
+          {old?.timing && (
+            <NextFive title="Before" timing={old.timing} reading={old.reading} now={now} alone={false} />
+          )}
+          <NextFive
+            title={old?.timing ? "After" : "Next ticks"}
+            timing={timing}
+            reading={reading}
+            now={now}
+            alone={!old?.timing}
+          />
+        </div>
+      </Panel>
+      {cronWarnings(timing, { now, usualDurationMs }).map(({ message, suggestion }) => (
+        <Callout key={message} tone="notice" title={message}>
+          {suggestion && <Suggestion text={suggestion} onUse={() => editor.change({ cron: suggestion })} />}
+        </Callout>
+      ))}
+    </>
+  );
+}

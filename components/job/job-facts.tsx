@@ -1,0 +1,93 @@
+import { Ban, Clock, Hourglass, Pause } from "lucide-react";
+import type { ReactNode } from "react";
+import { paths } from "@/components/paths";
+import { Elapsed, RelativeTime, TickTime } from "@/components/time/time";
+import { knownZone } from "@/components/time/wall-time";
+import { ButtonLink } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Dash, Fact, Facts } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
+import { Panel } from "@/components/ui/panel";
+import type { ViewData } from "@/server/views/index";
+import { JobsLink } from "./jobs-link";
+import { PolicyFacts } from "./policy-facts";
+
+type JobDetails = NonNullable<ViewData<"job">>;
+
+/** Why a job is not running, where that is not plain. */
+export function JobNotice({ details: { job, queuePaused } }: { details: JobDetails }): ReactNode {
+  if (job.state === "Deleted")
+    return <Callout tone="neutral" icon={Ban} title={job.deletedReason ?? "Deleted"} />;
+  if (job.state === "Processing" && job.cancelRequested) {
+    return (
+      <Callout
+        tone="neutral"
+        icon={Ban}
+        title="It has been asked to stop, and becomes Deleted when it does"
+      />
+    );
+  }
+  if (queuePaused) {
+    const toQueues = (
+      <ButtonLink small href="/queues">
+        View queues
+      </ButtonLink>
+    );
+    return (
+      <Callout tone="notice" icon={Pause} title={`Its queue, ${job.queue}, is paused`} action={toQueues} />
+    );
+  }
+  if (job.waitingFor)
+    return <Callout tone="neutral" icon={Hourglass} title={`Waiting for ${job.waitingFor}`} />;
+  if (job.state !== "Scheduled") return null;
+  const title = (
+    <>
+      {job.attempt > 0 ? "It tries again" : "It starts"} <RelativeTime at={job.runAt} />
+    </>
+  );
+  return <Callout tone="neutral" icon={Clock} title={title} />;
+}
+
+export function JobFacts({ details: { job, schedule, policies } }: { details: JobDetails }): ReactNode {
+  const timeZone = knownZone(schedule?.timeZone ?? "UTC");
+  const times = { Created: job.createdAt, Started: job.startedAt, Finished: job.finishedAt };
+  return (
+    <Panel title="Details">
+      <Facts>
+        <Fact label="Recurring job">
+          {schedule ? (
+            <Link href={paths.schedule(schedule.name)} className="link">
+              {schedule.name}
+            </Link>
+          ) : (
+            <span className="text-muted">
+              {job.scheduleName ? `${job.scheduleName} (deleted)` : "None: enqueued directly"}
+            </span>
+          )}
+        </Fact>
+        <Fact label="Scheduled for">
+          <TickTime at={job.scheduledFor} timeZone={timeZone} />{" "}
+          <span className="text-muted">{timeZone}</span>
+        </Fact>
+        <Fact label="Job type">
+          <JobsLink by="job" name={job.job} />
+        </Fact>
+        <Fact label="Queue">
+          <JobsLink by="queue" name={job.queue} />
+        </Fact>
+        {Object.entries(times).map(([label, at]) => (
+          <Fact key={label} label={label}>
+            {at ? <RelativeTime at={at} timeZone={timeZone} /> : <Dash />}
+          </Fact>
+        ))}
+        <Fact label="Duration">
+          <Elapsed
+            from={job.finishedAt || job.state === "Processing" ? job.startedAt : null}
+            to={job.finishedAt}
+          />
+        </Fact>
+        <PolicyFacts policies={policies} />
+      </Facts>
+    </Panel>
+  );
+}

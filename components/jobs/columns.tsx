@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import { JobButton } from "@/components/job/job-button";
+import { OutcomeBadge } from "@/components/outcome/outcome-badge";
+import { paths } from "@/components/paths";
+import type { Column } from "@/components/table/table";
+import { Elapsed, Relative, RelativeTime } from "@/components/time/time";
+import { NameLink } from "@/components/ui/name-link";
+import type { ViewData } from "@/server/views/index";
+
+export type JobRow = ViewData<"jobs">["jobs"]["items"][number];
+
+/** Why the job is in its state. */
+function remarkOn(job: JobRow): ReactNode {
+  if (job.state === "Deleted") return job.deletedReason;
+  if (job.state === "Failed") return job.errorMessage;
+  if (job.waitingFor) return `Waiting for ${job.waitingFor}`;
+  if (job.state !== "Scheduled") return job.attempt > 1 && `Attempt ${job.attempt}`;
+  return (
+    <>
+      {job.attempt > 0 ? "Tries again" : "Starts"} <Relative at={job.runAt} />
+    </>
+  );
+}
+
+export const jobColumns: Column<JobRow>[] = [
+  {
+    name: "Job",
+    width: "w-1/6",
+    stacked: "stacked:grow stacked:basis-[calc(100%-8rem)]",
+    cell: (job) => <NameLink href={paths.job(job.id)} name={`Job ${job.id}`} detail={job.job} />,
+  },
+  {
+    name: "State",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: (job) => (
+      <div className="flex items-center gap-2">
+        <OutcomeBadge outcome={job.state} />
+        <span className="truncate text-muted">{remarkOn(job)}</span>
+      </div>
+    ),
+  },
+  {
+    name: "Recurring job",
+    width: "w-1/6",
+    stacked: "stacked:order-1 stacked:flex-1",
+    cell: ({ scheduleName }) =>
+      scheduleName && <NameLink plain href={paths.schedule(scheduleName)} name={scheduleName} />,
+  },
+  {
+    name: "Queue",
+    width: "w-30",
+    stacked: "stacked:hidden",
+    cell: ({ queue }) => <p className="truncate text-muted">{queue}</p>,
+  },
+  {
+    name: "Created",
+    width: "w-27",
+    stacked: "stacked:order-1",
+    cell: (job) => <RelativeTime at={job.createdAt} />,
+  },
+  {
+    name: "Duration",
+    prefix: "Took",
+    width: "w-22",
+    alignEnd: true,
+    stacked: "stacked:order-1",
+    cell: ({ startedAt, finishedAt, state }) =>
+      startedAt && (finishedAt || state === "Processing") && <Elapsed from={startedAt} to={finishedAt} />,
+  },
+  { name: "Actions", width: "w-30", alignEnd: true, cell: (job) => <JobButton small job={job} /> },
+];

@@ -1,0 +1,102 @@
+"use client";
+
+import { ListChecks } from "lucide-react";
+import type { ReactNode } from "react";
+import { given } from "@/components/filters/address";
+import { CountTabs } from "@/components/filters/count-tabs";
+import { FilterBar, FilterSelect } from "@/components/filters/filter-controls";
+import { SearchBox } from "@/components/filters/search-box";
+import { useAddress } from "@/components/filters/use-address";
+import { useLiveView } from "@/components/live/use-live-view";
+import { outcomeLooks } from "@/components/outcome/outcome-badge";
+import { useHasRole } from "@/components/shell/role";
+import { Pager } from "@/components/table/pager";
+import { BulkBar, selectionColumn } from "@/components/table/selection";
+import { Table } from "@/components/table/table";
+import { useSelection } from "@/components/table/use-selection";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState, NoneMatch } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Snapshot } from "@/server/views/index";
+import { JobBulkButtons } from "./bulk-buttons";
+import { jobColumns, type JobRow } from "./columns";
+import { jobsParams, states } from "./params";
+
+const noneYet = (
+  <EmptyState
+    icon={ListChecks}
+    title="No jobs yet"
+    action={<ButtonLink href="/recurring">Recurring jobs</ButtonLink>}
+  >
+    Each tick of a recurring job makes one. Trigger a recurring job to see one now.
+  </EmptyState>
+);
+
+export function JobsPage({ initial }: { initial: Snapshot<"jobs"> }): ReactNode {
+  const { values, refine, turnTo, isFiltered, clearFilters } = useAddress(jobsParams);
+  const { page, ...filters } = values;
+  const view = useLiveView(initial, given(values));
+  const { jobs, counts, queues, jobTypes } = view.data;
+  const filter = given(filters);
+  const capped = jobs.totalCount >= counts.cap;
+  const selection = useSelection(
+    jobs.items.map((job) => job.id),
+    { totalCount: jobs.totalCount, capped },
+    filter,
+  );
+  const canSelect = useHasRole("operator");
+
+  const tabs = states.map((state) => {
+    const count = counts.states[state];
+    return { value: state, label: state, count, capped: count >= counts.cap, ...outcomeLooks[state] };
+  });
+  const all = {
+    count: tabs.reduce((sum, tab) => sum + tab.count, 0),
+    capped: tabs.some((tab) => tab.capped),
+  };
+
+  return (
+    <>
+      <PageHeader title="Jobs" />
+      <CountTabs
+        label="State"
+        value={filters.state}
+        onChange={(state) => refine({ state })}
+        tabs={[{ value: null, label: "All", tone: "neutral", ...all }, ...tabs]}
+      />
+      <FilterBar>
+        <SearchBox
+          label="Exact name of a recurring job"
+          value={filters.schedule}
+          onChange={(schedule) => refine({ schedule })}
+        />
+        <FilterSelect
+          noun="job type"
+          value={filters.job}
+          options={jobTypes}
+          onChange={(job) => refine({ job })}
+        />
+        <FilterSelect
+          noun="queue"
+          value={filters.queue}
+          options={queues}
+          onChange={(queue) => refine({ queue })}
+        />
+      </FilterBar>
+      <div className="card">
+        <Table
+          wide
+          label="Jobs"
+          view={view}
+          rows={jobs.items}
+          columns={[canSelect && selectionColumn<JobRow>(selection, (job) => job.id), ...jobColumns]}
+          empty={isFiltered ? <NoneMatch things="jobs" onClear={clearFilters} /> : noneYet}
+        />
+        <Pager noun="job" page={page} of={jobs} capped={capped} onPage={turnTo} />
+      </div>
+      <BulkBar selection={selection}>
+        <JobBulkButtons selection={selection} filter={filter} />
+      </BulkBar>
+    </>
+  );
+}

@@ -1,0 +1,13 @@
+import { parseAsStringLiteral } from "nuqs/server";
+import { parseAsPage, parseAsText } from "@/components/filters/address";
+import type { JobState } from "@/db/vocabulary";
+
+export const states: JobState[] = ["Scheduled", "Enqueued", "Processing", "Completed", "Failed", "Deleted"];
+
+export const jobsParams = {
+  state: parseAsStringLiteral(states),
+  schedule: parseAsText,
+  job: parseAsText,
+  queue: parseAsText,
+  page: parseAsPage,
+};

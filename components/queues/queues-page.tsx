@@ -1,0 +1,140 @@
+"use client";
+
+import { Layers, Pause, Play, TriangleExclamationPoint } from "lucide-react";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { useLiveView } from "@/components/live/use-live-view";
+import { usePerform } from "@/components/live/use-perform";
+import { paths } from "@/components/paths";
+import { useHasRole } from "@/components/shell/role";
+import { Table, type Column } from "@/components/table/table";
+import { formatDuration } from "@/components/time/format";
+import { RelativeTime } from "@/components/time/time";
+import { Badge } from "@/components/ui/badge";
+import { ActionButton } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Dash } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
+import { NameLink } from "@/components/ui/name-link";
+import { PageHeader } from "@/components/ui/page-header";
+import { counted, formatCount } from "@/components/ui/words";
+import type { JobState } from "@/db/vocabulary";
+import { pauseQueue, resumeQueue } from "@/server/actions/queues";
+import type { Snapshot, ViewData } from "@/server/views/index";
+
+type Queue = ViewData<"queues">[number];
+
+function QueueState({ queue: { paused, pausedAt, pausedBy, nodeCount } }: { queue: Queue }): ReactNode {
+  if (paused) {
+    return (
+      <p className="flex items-center gap-2 text-muted">
+        <Badge tone="notice" icon={Pause}>
+          Paused
+        </Badge>
+        <span className="truncate">{`by ${pausedBy}`}</span>
+        {pausedAt && <RelativeTime at={pausedAt} />}
+      </p>
+    );
+  }
+  if (nodeCount === 0)
+    return (
+      <Badge tone="notice" icon={TriangleExclamationPoint}>
+        No node serves it
+      </Badge>
+    );
+  return <span className="text-muted">{`Served by ${counted(nodeCount, "node")}`}</span>;
+}
+
+function PauseButton({ queue: { name, paused } }: { queue: Queue }): ReactNode {
+  const perform = usePerform();
+  function setPaused(pause: boolean): Promise<boolean> {
+    return perform(`${pause ? "pause" : "resume"} ${name}`, (pause ? pauseQueue : resumeQueue)(name), () =>
+      toast.success(`${pause ? "Paused" : "Resumed"} ${name}`, {
+        action: { label: "Undo", onClick: () => setPaused(!pause) },
+      }),
+    );
+  }
+  return (
+    <ActionButton small icon={paused ? Play : Pause} className="w-21" action={() => setPaused(!paused)}>
+      {paused ? "Resume" : "Pause"}
+    </ActionButton>
+  );
+}
+
+function figure(name: string, cell: Column<Queue>["cell"]): Column<Queue> {
+  return {
+    name,
+    prefix: name,
+    width: "w-26",
+    alignEnd: true,
+    stacked: "stacked:order-1 stacked:basis-2/5 stacked:text-left",
+    cell,
+  };
+}
+
+function jobCount(name: string, field: "depth" | "processing" | "scheduled", state: JobState): Column<Queue> {
+  return figure(name, (queue) =>
+    queue[field] === 0 ? (
+      <span className="text-muted">0</span>
+    ) : (
+      <Link
+        href={paths.jobs({ queue: queue.name, state })}
+        className="link inline-block min-w-6 py-0.5 tabular-nums"
+      >
+        {formatCount(queue[field])}
+      </Link>
+    ),
+  );
+}
+
+const columns: Column<Queue>[] = [
+  {
+    name: "Queue",
+    stacked: "stacked:grow stacked:basis-[calc(100%-7rem)]",
+    cell: ({ name }) => <NameLink href={paths.jobs({ queue: name })} name={name} />,
+  },
+  {
+    name: "State",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: (queue) => <QueueState queue={queue} />,
+  },
+  jobCount("Depth", "depth", "Enqueued"),
+  figure("Oldest wait", ({ oldestWaitMs }) =>
+    oldestWaitMs === null ? <Dash /> : <span className="tabular-nums">{formatDuration(oldestWaitMs)}</span>,
+  ),
+  jobCount("Processing", "processing", "Processing"),
+  jobCount("Scheduled", "scheduled", "Scheduled"),
+];
+
+const actions: Column<Queue> = {
+  name: "Actions",
+  width: "w-32",
+  alignEnd: true,
+  cell: (queue) => <PauseButton queue={queue} />,
+};
+
+export function QueuesPage({ initial }: { initial: Snapshot<"queues"> }): ReactNode {
+  const view = useLiveView(initial);
+  const canPause = useHasRole("operator");
+  return (
+    <>
+      <PageHeader title="Queues">
+        While a queue is paused, no node starts its jobs, and schedules go on making them.
+      </PageHeader>
+      <div className="card">
+        <Table
+          wide
+          label="Queues"
+          view={view}
+          rows={view.data}
+          columns={[...columns, canPause && actions]}
+          empty={
+            <EmptyState icon={Layers} title="No queues yet">
+              A queue appears once a recurring job or a job names it. There is nothing to set up.
+            </EmptyState>
+          }
+        />
+      </div>
+    </>
+  );
+}

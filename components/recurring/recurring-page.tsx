@@ -1,0 +1,89 @@
+"use client";
+
+import { ChartGantt } from "lucide-react";
+import { createSerializer } from "nuqs";
+import type { ReactNode } from "react";
+import { given } from "@/components/filters/address";
+import { useAddress } from "@/components/filters/use-address";
+import { useLiveView } from "@/components/live/use-live-view";
+import { AttentionList } from "@/components/schedule/attention";
+import { NewScheduleButton, NoSchedulesYet } from "@/components/schedule/none-yet";
+import type { ScheduleRow } from "@/components/schedule/types";
+import { useHasRole } from "@/components/shell/role";
+import { NoLiveNode } from "@/components/system/no-live-node";
+import { Pager } from "@/components/table/pager";
+import { BulkBar, selectionColumn } from "@/components/table/selection";
+import { Table } from "@/components/table/table";
+import { useSelection } from "@/components/table/use-selection";
+import { ButtonLink } from "@/components/ui/button";
+import { NoneMatch } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Snapshot } from "@/server/views/index";
+import { BulkButtons } from "./bulk-buttons";
+import { scheduleColumns } from "./columns";
+import { recurringParams } from "./params";
+import { ScheduleFilterBar } from "./schedule-filters";
+import { StatusTabs } from "./status-tabs";
+
+const addressOf = createSerializer(recurringParams);
+
+export function RecurringPage({ initial }: { initial: Snapshot<"recurring"> }): ReactNode {
+  const { values, refine, turnTo, isFiltered, clearFilters } = useAddress(recurringParams);
+  const { sort, page, ...filters } = values;
+  const view = useLiveView(initial, given(values));
+  const { schedules, counts, attention, jobTypes, hasLiveNode } = view.data;
+  const filter = given(filters);
+  const selection = useSelection(
+    schedules.items.map((row) => row.name),
+    schedules,
+    filter,
+  );
+  const canSelect = useHasRole("operator");
+  const noneYet = counts.total === 0 && !isFiltered && !view.loading;
+  // A declaration that was never stored needs attention too, though it has no row.
+  const unstored = attention.filter((item) => item.kind === "bad_declaration" && item.scheduleName === null);
+
+  return (
+    <>
+      <PageHeader title="Recurring jobs" actions={<NewScheduleButton />} />
+      {!hasLiveNode && <NoLiveNode />}
+      {!noneYet && (
+        <StatusTabs
+          counts={{ ...counts, attention: counts.attention + unstored.length }}
+          value={filters.status}
+          onChange={(status) => refine({ status })}
+        />
+      )}
+      <AttentionList items={attention} />
+      {!noneYet && (
+        <ScheduleFilterBar filters={filters} jobTypes={jobTypes} onChange={refine}>
+          <ButtonLink
+            href={addressOf("/timeline", { ...filters, sort })}
+            variant="ghost"
+            icon={ChartGantt}
+            className="ml-auto"
+          >
+            View as timeline
+          </ButtonLink>
+        </ScheduleFilterBar>
+      )}
+      <div className="card">
+        <Table
+          wide
+          label="Recurring jobs"
+          view={view}
+          rows={schedules.items}
+          columns={[
+            canSelect && selectionColumn<ScheduleRow>(selection, (row) => row.name),
+            ...scheduleColumns(sort, (next) => refine({ sort: next })),
+          ]}
+          empty={noneYet ? <NoSchedulesYet /> : <NoneMatch things="recurring jobs" onClear={clearFilters} />}
+        />
+        <Pager noun="recurring job" page={page} of={schedules} onPage={turnTo} />
+      </div>
+      <BulkBar selection={selection}>
+        <BulkButtons selection={selection} filter={filter} />
+      </BulkBar>
+    </>
+  );
+}

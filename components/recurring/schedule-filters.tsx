@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { FilterBar, FilterChip, FilterSelect } from "@/components/filters/filter-controls";
+import { SearchBox } from "@/components/filters/search-box";
+import type { ScheduleFilters } from "./params";
+
+interface ScheduleFilterBarProps {
+  filters: ScheduleFilters;
+  jobTypes: string[];
+  onChange: (changes: Partial<ScheduleFilters>) => void;
+  children: ReactNode;
+}
+
+export function ScheduleFilterBar({
+  filters,
+  jobTypes,
+  onChange,
+  children,
+}: ScheduleFilterBarProps): ReactNode {
+  return (
+    <FilterBar>
+      <SearchBox label="Search by name or job type" value={filters.q} onChange={(q) => onChange({ q })} />
+      <FilterSelect
+        noun="job type"
+        value={filters.job}
+        options={jobTypes}
+        onChange={(job) => onChange({ job })}
+      />
+      <FilterChip
+        label="Name starts with"
+        value={filters.namePrefix}
+        onClear={() => onChange({ namePrefix: null })}
+      />
+      {children}
+    </FilterBar>
+  );
+}

@@ -1,0 +1,1 @@
+export const cronDisplayKey = "tickbook:cronDisplay";

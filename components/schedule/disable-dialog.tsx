@@ -1,0 +1,111 @@
+import { useState, type ReactNode } from "react";
+import { currentTime, useViewerZone } from "@/components/time/clock";
+import { msOf } from "@/components/time/format";
+import { Dialog } from "@/components/ui/dialog";
+import { Choice, Field } from "@/components/ui/field";
+import { keysOf } from "@/components/ui/words";
+import type { Pause } from "@/server/actions/schedules";
+
+const hourMs = 3_600_000;
+
+const ends = {
+  never: "Until it is enabled again",
+  nextTick: "Until after the next tick",
+  hour: "For 1 hour",
+  day: "For 24 hours",
+  time: "Until a set time",
+};
+
+/** The browser's own wall time, as a `datetime-local` field has it. */
+function localText(instant: number): string {
+  return new Date(instant - new Date(instant).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+interface DisableDialogProps {
+  subject: string;
+  /** The note and the end to start from. */
+  current?: { disabledNote: string | null; disabledUntil: string | null };
+  hasNextTick?: boolean;
+  onDisable: (pause: Pause) => Promise<boolean>;
+}
+
+export function DisableDialog({
+  subject,
+  current,
+  hasNextTick = true,
+  onDisable,
+}: DisableDialogProps): ReactNode {
+  const currentEnd = current?.disabledUntil ?? null;
+  const [note, setNote] = useState(current?.disabledNote ?? "");
+  const [end, setEnd] = useState<keyof typeof ends>(currentEnd ? "time" : "never");
+  const [time, setTime] = useState(() =>
+    localText(currentEnd ? msOf(currentEnd) : currentTime() + 8 * hourMs),
+  );
+  const [error, setError] = useState<string>();
+  const viewerZone = useViewerZone();
+
+  async function confirm(): Promise<boolean> {
+    const now = currentTime();
+    // The field has no seconds, so an end that was not touched is kept as it is.
+    const chosen = msOf(currentEnd && time === localText(msOf(currentEnd)) ? currentEnd : time);
+    const until = { never: null, nextTick: null, hour: now + hourMs, day: now + 24 * hourMs, time: chosen }[
+      end
+    ];
+    if (until !== null && !(until > now)) {
+      setError("Choose a time in the future.");
+      return false;
+    }
+    return onDisable({
+      note: note.trim() || null,
+      until: until === null ? null : new Date(until).toISOString(),
+      skipNextTick: end === "nextTick",
+    });
+  }
+
+  return (
+    <Dialog
+      title={`Disable ${subject}`}
+      description="Ticks are recorded as Skipped, and are not made up afterwards."
+      confirm="Disable"
+      onConfirm={confirm}
+    >
+      <Field label="Note" help="Optional. Shown to whoever wonders why.">
+        {(control) => (
+          <input
+            {...control}
+            className="control"
+            maxLength={1000}
+            value={note}
+            onChange={(event) => setNote(event.target.value)}
+          />
+        )}
+      </Field>
+      <fieldset>
+        <legend className="mb-1 font-medium">For how long</legend>
+        {keysOf(ends)
+          .filter((each) => each !== "nextTick" || hasNextTick)
+          .map((each) => (
+            <Choice key={each} type="radio" name="end" checked={each === end} onChange={() => setEnd(each)}>
+              {ends[each]}
+            </Choice>
+          ))}
+      </fieldset>
+      {end === "time" && (
+        <Field label="End" help={`In your own zone, ${viewerZone}.`} error={error}>
+          {(control) => (
+            <input
+              {...control}
+              type="datetime-local"
+              className="control"
+              value={time}
+              onChange={(event) => {
+                setTime(event.target.value);
+                setError(undefined);
+              }}
+            />
+          )}
+        </Field>
+      )}
+    </Dialog>
+  );
+}

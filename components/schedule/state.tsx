@@ -1,0 +1,75 @@
+import { CircleExclamationPoint, Pause, Pencil, Unlink } from "lucide-react";
+import type { ReactNode } from "react";
+import { Relative, Wall } from "@/components/time/time";
+import { Badge } from "@/components/ui/badge";
+import { Hint } from "@/components/ui/tooltip";
+import type { ScheduleRow } from "./types";
+
+interface Props {
+  schedule: ScheduleRow;
+}
+
+/** Who disabled it, and until when. */
+export function DisabledWords({ schedule }: Props): ReactNode {
+  const { disabledBy, disabledAt, disabledUntil, timeZone } = schedule;
+  if (disabledBy === null || disabledAt === null) return "Disabled by its definition";
+  return (
+    <>
+      {`Disabled by ${disabledBy} `}
+      <Relative at={disabledAt} />
+      {disabledUntil && (
+        <>
+          , until <Wall at={disabledUntil} timeZone={timeZone} /> {timeZone}
+        </>
+      )}
+    </>
+  );
+}
+
+/** "0 3 * * * instead of the declared 0 2 * * *". */
+export function OverrideWords({ schedule: { override } }: Props): ReactNode {
+  if (!override) return null;
+  const differences = [
+    [override.cron, override.declaredCron],
+    [override.timeZone, override.declaredTimeZone],
+  ];
+  return differences.map(
+    ([chosen, declared], index) =>
+      chosen != null && (
+        <span key={index} className="block">
+          <code className="text-xs text-ink">{chosen}</code> instead of the declared{" "}
+          <code className="text-xs text-ink">{declared}</code>
+        </span>
+      ),
+  );
+}
+
+export const retiredWords = "Its ticks are skipped until it is declared again or deleted.";
+
+export function StateMarks({ schedule }: Props): ReactNode {
+  const disabled = (
+    <>
+      <DisabledWords schedule={schedule} />
+      <span className="block text-muted">{schedule.disabledNote}</span>
+    </>
+  );
+  const marks = [
+    { label: "Error", tone: "danger", icon: CircleExclamationPoint, hint: schedule.error },
+    { label: "Disabled", tone: "neutral", icon: Pause, hint: !schedule.enabled && disabled },
+    {
+      label: "Overridden",
+      tone: "notice",
+      icon: Pencil,
+      hint: schedule.override && <OverrideWords schedule={schedule} />,
+    },
+    { label: "No longer declared", tone: "notice", icon: Unlink, hint: schedule.retiredAt && retiredWords },
+  ] as const;
+  return marks.map(
+    ({ label, hint, ...look }) =>
+      hint && (
+        <Hint key={label} content={hint} className="flex">
+          <Badge {...look}>{label}</Badge>
+        </Hint>
+      ),
+  );
+}

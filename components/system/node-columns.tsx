@@ -1,0 +1,80 @@
+import { Check, Unplug } from "lucide-react";
+import type { Column } from "@/components/table/table";
+import { RelativeTime } from "@/components/time/time";
+import { Badge } from "@/components/ui/badge";
+import { Hint } from "@/components/ui/tooltip";
+import { counted } from "@/components/ui/words";
+import type { ViewData } from "@/server/views/index";
+
+const half = "stacked:basis-[calc(50%-0.5rem)]";
+
+export const nodeColumns: Column<ViewData<"system">["nodes"][number]>[] = [
+  {
+    name: "Node",
+    stacked: "stacked:grow stacked:basis-[calc(100%-6rem)]",
+    cell: ({ id, app }) => (
+      <>
+        <p title={id} className="truncate font-mono text-xs font-medium">
+          {id}
+        </p>
+        {app && <p className="truncate text-xs text-muted">{app}</p>}
+      </>
+    ),
+  },
+  {
+    name: "State",
+    width: "w-22",
+    cell: ({ alive }) =>
+      alive ? (
+        <Badge tone="success" icon={Check}>
+          Alive
+        </Badge>
+      ) : (
+        <Badge tone="danger" icon={Unplug}>
+          Silent
+        </Badge>
+      ),
+  },
+  {
+    name: "Running",
+    prefix: "Running",
+    width: "w-26",
+    stacked: half,
+    cell: ({ running, concurrency }) => (
+      <span className="tabular-nums">{`${running} of ${concurrency}`}</span>
+    ),
+  },
+  {
+    name: "Takes",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: ({ jobTypes, queues }) => (
+      <Hint
+        className="line-clamp-2 w-fit wrap-anywhere"
+        content={<p className="line-clamp-12">{jobTypes.join(", ") || "None"}</p>}
+      >
+        {`${counted(jobTypes.length, "job type")} from ${queues?.join(", ") ?? "all queues"}`}
+      </Hint>
+    ),
+  },
+  {
+    name: "Woken by",
+    prefix: "Woken by",
+    width: "w-28",
+    stacked: half,
+    cell: ({ hearsNotifications }) => (hearsNotifications ? "Notifications" : "Polling"),
+  },
+  {
+    name: "Started",
+    prefix: "Started",
+    width: "w-28",
+    stacked: half,
+    cell: (node) => <RelativeTime at={node.startedAt} />,
+  },
+  {
+    name: "Last seen",
+    prefix: "Seen",
+    width: "w-28",
+    stacked: half,
+    cell: (node) => <RelativeTime at={node.seenAt} />,
+  },
+];

@@ -1,0 +1,98 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { given } from "@/components/filters/address";
+import { useAddress } from "@/components/filters/use-address";
+import { useLiveView } from "@/components/live/use-live-view";
+import { Pager } from "@/components/table/pager";
+import { Table, type Column } from "@/components/table/table";
+import { formatDuration } from "@/components/time/format";
+import { RelativeTime } from "@/components/time/time";
+import { Callout } from "@/components/ui/callout";
+import { PageHeader } from "@/components/ui/page-header";
+import { Panel, PanelNote } from "@/components/ui/panel";
+import { Segmented } from "@/components/ui/segmented";
+import type { Snapshot, ViewData } from "@/server/views/index";
+import { NoLiveNode } from "./no-live-node";
+import { nodeColumns } from "./node-columns";
+import { systemParams, taskWords } from "./params";
+
+const taskColumns: Column<ViewData<"system">["tasks"]["items"][number]>[] = [
+  {
+    name: "Task",
+    width: "w-28",
+    stacked: "stacked:grow",
+    cell: ({ task }) => <span className="font-medium">{taskWords[task]}</span>,
+  },
+  {
+    name: "What it did",
+    stacked: "stacked:order-1 stacked:basis-full",
+    cell: ({ message }) => <p className="wrap-anywhere">{message}</p>,
+  },
+  {
+    name: "Node",
+    width: "w-1/4",
+    stacked: "stacked:hidden",
+    cell: ({ node }) => (
+      <p title={node} className="truncate font-mono text-xs text-muted">
+        {node}
+      </p>
+    ),
+  },
+  {
+    name: "Took",
+    prefix: "Took",
+    width: "w-20",
+    alignEnd: true,
+    cell: ({ durationMs }) => <span className="tabular-nums">{formatDuration(durationMs)}</span>,
+  },
+  { name: "When", width: "w-28", alignEnd: true, cell: ({ at }) => <RelativeTime at={at} /> },
+];
+
+export function SystemPage({ initial }: { initial: Snapshot<"system"> }): ReactNode {
+  const { values, refine, turnTo } = useAddress(systemParams);
+  const view = useLiveView(initial, given(values));
+  const { health, nodes, tasks } = view.data;
+  const taskFilter = (
+    <Segmented
+      label="Task"
+      value={values.task ?? "all"}
+      options={{ all: "All", ...taskWords }}
+      onChange={(task) => refine({ task: task === "all" ? null : task })}
+    />
+  );
+
+  return (
+    <>
+      <PageHeader title="System" />
+      {!nodes.some((node) => node.alive) && <NoLiveNode />}
+      {health.scheduler === "stalled" && (
+        <Callout tone="danger" title="This node’s scheduler has stalled">
+          Its passes have stopped succeeding. The server’s log has the cause.
+        </Callout>
+      )}
+      <Panel title="Nodes">
+        <Table
+          wide
+          label="Nodes"
+          view={view}
+          rows={nodes}
+          columns={nodeColumns}
+          empty={<PanelNote>None has reported in.</PanelNote>}
+        />
+      </Panel>
+      <Panel title="Task history" aside={taskFilter}>
+        <Table
+          label="Task history"
+          view={view}
+          rows={tasks.items}
+          columns={taskColumns}
+          empty={
+            <PanelNote>Nothing yet. A pass leaves a line here only when it had something to do.</PanelNote>
+          }
+        />
+        <Pager noun="line" page={values.page} of={tasks} onPage={turnTo} />
+      </Panel>
+    </>
+  );
+}

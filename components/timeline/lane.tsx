@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { barOf, MarkDetails, tally } from "@/components/outcome/marks";
+import { paths } from "@/components/paths";
+import type { Bar } from "@/components/plot/bar";
+import { Plot } from "@/components/plot/plot";
+import { skipsTick } from "@/components/schedule/skips-tick";
+import { formatDuration, msOf } from "@/components/time/format";
+import { Relative, Wall } from "@/components/time/time";
+import { NameLink } from "@/components/ui/name-link";
+import { counted } from "@/components/ui/words";
+import type { ViewData } from "@/server/views/index";
+import type { Rule, Scale } from "./scale";
+import { Track } from "./track";
+
+type LaneData = ViewData<"timeline">["lanes"][number];
+
+export const comingLook = { tone: "neutral", height: 0.6 } as const;
+export const toBeSkippedLook = { tone: "skipped", height: 0.3, fill: "faint" } as const;
+
+function TickDetails({ lane, tick }: { lane: LaneData; tick: number }): ReactNode {
+  const usual = lane.usualDurationMs === null ? "" : `Usually takes ${formatDuration(lane.usualDurationMs)}`;
+  return (
+    <>
+      <Wall at={tick} timeZone={lane.timeZone} /> {lane.timeZone}, <Relative at={tick} />
+      <span className="block text-muted">{skipsTick(lane, tick) ? "Will be skipped" : usual}</span>
+    </>
+  );
+}
+
+/** Each bar with what its tooltip says. */
+function drawingOf(lane: LaneData, scale: Scale, now: number): (Bar & { details: ReactNode })[] {
+  const past = lane.marks.map((mark) => {
+    const end = mark.outcome === "Processing" ? now : msOf(mark.skip?.lastScheduledFor ?? mark.at);
+    const place = scale.place(mark.at, mark.durationMs ?? end - msOf(mark.at));
+    return { ...barOf(mark), ...place, details: <MarkDetails mark={mark} timeZone={lane.timeZone} /> };
+  });
+  const coming = lane.ticks.map((tick) => ({
+    ...(skipsTick(lane, tick)
+      ? { ...toBeSkippedLook, ...scale.place(tick, 0) }
+      : { ...comingLook, ...scale.place(tick, lane.usualDurationMs ?? 0) }),
+    details: <TickDetails lane={lane} tick={tick} />,
+  }));
+  const last = lane.ticks.at(-1);
+  if (!lane.moreTicks || last === undefined) return [...past, ...coming];
+  const look = skipsTick(lane, scale.to) ? toBeSkippedLook : comingLook;
+  const details = `And so on: ${lane.reading}`;
+  return [...past, { ...look, ...scale.place(last, Infinity), fill: "hatched", details }, ...coming];
+}
+
+export function Lane({
+  lane,
+  scale,
+  rules,
+  now,
+}: {
+  lane: LaneData;
+  scale: Scale;
+  rules: Rule[];
+  now: number;
+}): ReactNode {
+  const bars = drawingOf(lane, scale, now);
+  const coming = `${lane.moreTicks ? "more than " : ""}${counted(lane.ticks.length, "tick")}`;
+  return (
+    <Track
+      rules={rules}
+      heading={<NameLink href={paths.schedule(lane.name)} name={lane.name} detail={lane.reading} />}
+    >
+      <Plot
+        label={`Past: ${tally(lane.marks)}. Coming: ${coming}`}
+        className="mb-3 h-7"
+        bars={bars}
+        describe={(index) => bars[index]!.details}
+      />
+    </Track>
+  );
+}

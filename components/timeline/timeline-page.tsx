@@ -1,0 +1,87 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { given } from "@/components/filters/address";
+import { FilterSelect } from "@/components/filters/filter-controls";
+import { useAddress } from "@/components/filters/use-address";
+import { useLiveView, type LiveView } from "@/components/live/use-live-view";
+import { statuses } from "@/components/recurring/params";
+import { ScheduleFilterBar } from "@/components/recurring/schedule-filters";
+import { NoSchedulesYet } from "@/components/schedule/none-yet";
+import { Pager } from "@/components/table/pager";
+import { useSteadyRows } from "@/components/table/use-steady-rows";
+import { useViewerZone } from "@/components/time/clock";
+import { msOf } from "@/components/time/format";
+import { NoneMatch } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { Segmented } from "@/components/ui/segmented";
+import type { Snapshot } from "@/server/views/index";
+import { Lane } from "./lane";
+import { Legend } from "./legend";
+import { Load } from "./load";
+import { spanWords, timelineParams } from "./params";
+import { rulesOf, scaleOf } from "./scale";
+import { Axis } from "./track";
+
+function Tracks({ view }: { view: LiveView<"timeline"> }): ReactNode {
+  const timeline = view.data;
+  const { rows, handlers } = useSteadyRows(timeline.lanes, view.key);
+  const timeZone = useViewerZone();
+  const scale = scaleOf(timeline);
+  const rules = rulesOf(scale, timeZone);
+  return (
+    <div
+      aria-busy={view.loading}
+      className="divide-y transition-opacity aria-busy:opacity-60 aria-busy:delay-200"
+    >
+      <Load timeline={timeline} scale={scale} rules={rules} timeZone={timeZone} />
+      <div className="sticky top-19 z-10 bg-surface md:top-12">
+        <Axis rules={rules} timeZone={timeZone} />
+      </div>
+      <ul aria-label="Lanes" {...handlers} className="divide-y">
+        {rows.map((lane) => (
+          <li key={lane.id} className="hover:bg-sunken/50">
+            <Lane lane={lane} scale={scale} rules={rules} now={msOf(timeline.now)} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function TimelinePage({ initial }: { initial: Snapshot<"timeline"> }): ReactNode {
+  const { values, refine, turnTo, isFiltered, clearFilters } = useAddress(timelineParams);
+  const view = useLiveView(initial, given(values));
+  const empty = isFiltered ? (
+    <NoneMatch things="recurring jobs" onClear={clearFilters} />
+  ) : (
+    <NoSchedulesYet />
+  );
+  const spans = (
+    <Segmented
+      label="Span on each side of now"
+      value={values.span}
+      options={spanWords}
+      onChange={(span) => refine({ span })}
+    />
+  );
+
+  return (
+    <>
+      <PageHeader title="Timeline" actions={spans} />
+      <ScheduleFilterBar filters={values} jobTypes={view.data.jobTypes} onChange={refine}>
+        <FilterSelect
+          noun="state"
+          value={values.status}
+          options={statuses}
+          onChange={(status) => refine({ status })}
+        />
+      </ScheduleFilterBar>
+      <div className="card">
+        {view.data.totalCount > 0 ? <Tracks view={view} /> : empty}
+        <Pager noun="recurring job" page={values.page} of={view.data} onPage={turnTo} />
+      </div>
+      {view.data.totalCount > 0 && <Legend />}
+    </>
+  );
+}
