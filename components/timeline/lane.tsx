@@ -28,9 +28,9 @@ function TickDetails({ lane, tick }: { lane: LaneData; tick: number }): ReactNod
 }
 
 /** Each bar with what its tooltip says. */
-function drawingOf(lane: LaneData, scale: Scale, now: number): (Bar & { details: ReactNode })[] {
+function drawingOf(lane: LaneData, scale: Scale): (Bar & { details: ReactNode })[] {
   const past = lane.marks.map((mark) => {
-    const end = mark.outcome === "Processing" ? now : msOf(mark.skip?.lastScheduledFor ?? mark.at);
+    const end = mark.outcome === "Processing" ? scale.now : msOf(mark.skip?.lastScheduledFor ?? mark.at);
     const place = scale.place(mark.at, mark.durationMs ?? end - msOf(mark.at));
     return { ...barOf(mark), ...place, details: <MarkDetails mark={mark} timeZone={lane.timeZone} /> };
   });
@@ -47,21 +47,12 @@ function drawingOf(lane: LaneData, scale: Scale, now: number): (Bar & { details:
   return [...past, { ...look, ...scale.place(last, Infinity), fill: "hatched", details }, ...coming];
 }
 
-export function Lane({
-  lane,
-  scale,
-  rules,
-  now,
-}: {
-  lane: LaneData;
-  scale: Scale;
-  rules: Rule[];
-  now: number;
-}): ReactNode {
-  const bars = drawingOf(lane, scale, now);
+export function Lane({ lane, scale, rules }: { lane: LaneData; scale: Scale; rules: Rule[] }): ReactNode {
+  const bars = drawingOf(lane, scale);
   const coming = `${lane.moreTicks ? "more than " : ""}${counted(lane.ticks.length, "tick")}`;
   return (
     <Track
+      scale={scale}
       rules={rules}
       heading={<NameLink href={paths.schedule(lane.name)} name={lane.name} detail={lane.reading} />}
     >

@@ -15,11 +15,11 @@ interface LoadProps {
 }
 
 /** The ticks of all that match the filter, not only of the lanes on this page. */
-export function Load({ timeline: { load, bucketMs, now }, scale, rules, timeZone }: LoadProps): ReactNode {
+export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: LoadProps): ReactNode {
   const buckets = load.filter((bucket) => bucket.ticks > 0);
   const most = Math.max(...buckets.map((bucket) => bucket.ticks));
   const peak = buckets
-    .filter((bucket) => msOf(bucket.start) > msOf(now))
+    .filter((bucket) => msOf(bucket.start) > scale.now)
     .toSorted((a, b) => b.ticks - a.ticks)
     .at(0);
 
@@ -36,7 +36,7 @@ export function Load({ timeline: { load, bucketMs, now }, scale, rules, timeZone
     </>
   );
   return (
-    <Track rules={rules} heading={heading}>
+    <Track scale={scale} rules={rules} heading={heading}>
       <Plot
         label={buckets.length > 0 ? `Load, at most ${counted(most, "tick")} at a time` : "No load"}
         className="mt-3 h-20"
@@ -44,7 +44,7 @@ export function Load({ timeline: { load, bucketMs, now }, scale, rules, timeZone
           ...scale.place(start, bucketMs * 0.75),
           height: ticks / most,
           tone: "active",
-          fill: msOf(start) < msOf(now) ? "faint" : "solid",
+          fill: msOf(start) < scale.now ? "faint" : "solid",
         }))}
         describe={(index) => (
           <>

@@ -4,16 +4,18 @@ import { wallTime } from "@/components/time/wall-time";
 export interface Scale {
   from: number;
   to: number;
+  now: number;
   /** Where a stretch of time lies, as fractions of the width, cut to what is in view. */
   place(start: Instant, durationMs: number): { x: number; width: number };
 }
 
-export function scaleOf(range: { from: Instant; to: Instant }): Scale {
+export function scaleOf(range: Record<"from" | "now" | "to", Instant>): Scale {
   const [from, to] = [msOf(range.from), msOf(range.to)];
   const fraction = (time: number): number => Math.min(1, Math.max(0, (time - from) / (to - from)));
   return {
     from,
     to,
+    now: msOf(range.now),
     place(start, durationMs) {
       const x = fraction(msOf(start));
       return { x, width: fraction(msOf(start) + durationMs) - x };

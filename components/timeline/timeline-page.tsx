@@ -11,7 +11,7 @@ import { NoSchedulesYet } from "@/components/schedule/none-yet";
 import { Pager } from "@/components/table/pager";
 import { useSteadyRows } from "@/components/table/use-steady-rows";
 import { useViewerZone } from "@/components/time/clock";
-import { msOf } from "@/components/time/format";
+
 import { NoneMatch } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Segmented } from "@/components/ui/segmented";
@@ -36,12 +36,12 @@ function Tracks({ view }: { view: LiveView<"timeline"> }): ReactNode {
     >
       <Load timeline={timeline} scale={scale} rules={rules} timeZone={timeZone} />
       <div className="sticky top-19 z-10 bg-surface md:top-12">
-        <Axis rules={rules} timeZone={timeZone} />
+        <Axis scale={scale} rules={rules} timeZone={timeZone} />
       </div>
       <ul aria-label="Lanes" {...handlers} className="divide-y">
         {rows.map((lane) => (
           <li key={lane.id} className="hover:bg-sunken/50">
-            <Lane lane={lane} scale={scale} rules={rules} now={msOf(timeline.now)} />
+            <Lane lane={lane} scale={scale} rules={rules} />
           </li>
         ))}
       </ul>
