@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { exitWithError } from "../server/exit.ts";
 import { version } from "../server/installation.ts";
 import { cancelCommand } from "./commands/cancel.ts";
+import { checkCommand } from "./commands/check.ts";
 import { disableCommand } from "./commands/disable.ts";
 import { enableCommand } from "./commands/enable.ts";
 import { explainCommand } from "./commands/explain.ts";
@@ -23,7 +24,7 @@ const program = new Command("tickbook")
 
 const groups: Record<string, Command[]> = {
   "Run:": [startCommand(), workerCommand()],
-  "Write schedules:": [initCommand(), explainCommand(), importCrontabCommand()],
+  "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
   "Operate a running server:": [
     listCommand(),
     historyCommand(),

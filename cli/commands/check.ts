@@ -1,0 +1,46 @@
+import { relative } from "node:path";
+import { Command } from "commander";
+import { TickbookError } from "../../scheduler/errors.ts";
+import { configOption } from "../node-options.ts";
+import { counted, print, printJson } from "../output/text.ts";
+
+async function check({ config, json }: { config?: string; json?: boolean }): Promise<void> {
+  const { cronWarnings } = await import("../../scheduler/cron/index.ts");
+  const { checkDeclarations, describeProblem } = await import("../../scheduler/declarations/check.ts");
+  const { checkSettings } = await import("../../scheduler/tickbook.ts");
+  const { loadProject } = await import("../../server/config/project.ts");
+
+  const { options, sources } = await loadProject({ cwd: process.cwd(), configPath: config });
+  if (sources.length === 0) {
+    const message =
+      'There is no tickbook.config.ts or tickbook.schedules.json here. "tickbook init" writes one.';
+    throw new TickbookError("invalid_config", message);
+  }
+  const { definitions, problems } = await checkDeclarations(options, checkSettings(options));
+  const now = new Date();
+  const warnings = definitions.flatMap((definition) =>
+    cronWarnings(definition, { now }).map((warning) => ({ name: definition.name, ...warning })),
+  );
+
+  if (json) {
+    printJson({ sources, schedules: definitions.map(({ name }) => name), problems, warnings });
+  } else {
+    for (const { name, message } of warnings) print(`Warning: ${JSON.stringify(name)}: ${message}`);
+    for (const problem of problems) print(`Error: ${describeProblem(problem)}`);
+    const files = sources.map((path) => relative(process.cwd(), path)).join(" and ");
+    print(
+      `${files}: ${counted(definitions.length, "valid schedule")}, ${counted(problems.length, "error")}.`,
+    );
+  }
+  // The user's config may have opened a pool or a timer, which would keep the process alive.
+  process.stdout.write("", () => process.exit(problems.length > 0 ? 1 : 0));
+}
+
+export function checkCommand(): Command {
+  return new Command("check")
+    .description("validate the config and the schedules file, without a database")
+    .addOption(configOption())
+    .option("--json", "print JSON, for scripts")
+    .addHelpText("after", "\nIt exits with 1 on any error. Warnings leave the status at 0.")
+    .action(check);
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { folderWith } from "../../test/folder.ts";
+import { spawnTickbook } from "../support/command.ts";
+import { checkout, writeFiles } from "../support/project.ts";
+
+const run = (cwd: string, ...args: string[]) =>
+  spawnTickbook(args, { cwd, env: { TZ: "Asia/Tokyo" } }).exited;
+
+test("init writes a config that check accepts, and never overwrites one", async () => {
+  const cwd = await folderWith({ ".gitignore": "node_modules" });
+  expect((await run(cwd, "check")).stderr).toContain('"tickbook init" writes one');
+  expect((await run(cwd, "init")).exitCode).toBe(0);
+  expect(readFileSync(join(cwd, ".gitignore"), "utf8")).toBe("node_modules\n.tickbook/\n");
+  expect(await run(cwd, "check")).toMatchObject({
+    exitCode: 0,
+    stdout: "tickbook.config.ts: 1 valid schedule, 0 errors.",
+  });
+  expect(await run(cwd, "init")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("already exists"),
+  });
+});
+
+describe("check", () => {
+  test("names each bad entry's place, and ends though the config keeps a timer", async () => {
+    const cwd = await folderWith({
+      "tickbook.config.ts": `setInterval(() => {}, 1000);
+        export default { jobs: [{ name: "report", run() {} }], schedules: [{ job: "report", cron: "@daily" }] };`,
+      "tickbook.schedules.json": `{ "schedules": [
+        { "name": "a", "cron": "0 0 31 4 *", "job": "report" },
+        { "name": "b", "cron": "0 0 * * *", "job": "reprot" },
+        { "name": "c", "cron": "0 0 * * *", "timeZone": "America/New_Yrok", "command": "true" }
+      ] }`,
+    });
+    const { exitCode, stdout } = await run(cwd, "check");
+    expect(exitCode).toBe(1);
+    expect(stdout.split("\n")).toEqual([
+      expect.stringMatching(/^Warning: "a": It never fires/),
+      expect.stringMatching(/^Error: schedules\[0\].*Write "0 0 \* \* \*"/),
+      expect.stringMatching(/^Error: tickbook.schedules.json:3.*Did you mean "report"/),
+      expect.stringMatching(/^Error: tickbook.schedules.json:4.*Did you mean "America\/New_York"/),
+      "tickbook.config.ts and tickbook.schedules.json: 1 valid schedule, 3 errors.",
+    ]);
+  });
+
+  test.each(["demo", "schedules-file"])("accepts examples/%s", async (example) => {
+    const { stdout } = await run(join(checkout, "examples", example), "check", "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ problems: [], warnings: [] });
+  });
+});
+
+test("explain gives the reading and the ticks, whatever the host's zone", async () => {
+  const args = ["30 2 * * *", "--tz", "America/New_York", "--after", "2026-03-08T00:00Z", "--count", "2"];
+  expect((await run(checkout, "explain", ...args)).stdout.split("\n")).toEqual([
+    "At 02:30 AM (America/New_York)",
+    "",
+    "America/New_York         UTC",
+    "Sun 2026-03-08 03:00:00  2026-03-08 07:00:00  Clocks go forward 1 hour: 02:30 does not exist, so it fires at 03:00.",
+    "Mon 2026-03-09 02:30:00  2026-03-09 06:30:00",
+  ]);
+});
+
+test("import-crontab prints a file that check accepts, in the host's zone, and reports the rest", async () => {
+  const cwd = await folderWith({ crontab: "\ufeff*/60 9 * * MON-fri date +\\%F\r\n@reboot start\r\n" });
+  const { exitCode, stdout, stderr } = await run(cwd, "import-crontab", "crontab");
+  expect(exitCode).toBe(0);
+  expect(stderr).toMatch(/^crontab:2: Not imported. @reboot/);
+  expect(JSON.parse(stdout).schedules).toMatchObject([{ cron: "0 9 * * 1-5", timeZone: "Asia/Tokyo" }]);
+  writeFiles(cwd, { "tickbook.schedules.json": stdout });
+  expect((await run(cwd, "check")).stdout).toContain("1 valid schedule, 0 errors");
+});

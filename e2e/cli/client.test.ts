@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, inject, test } from "vitest";
+import { createDatabase } from "../../test/postgres.ts";
+import { spawnTickbook } from "../support/command.ts";
+import { startProduct, type Product } from "../support/product.ts";
+import { createProject, writeFiles } from "../support/project.ts";
+
+const oddName = "reports/täglich 日次 <b>";
+const never = "0 0 31 4 *";
+
+const project = createProject({
+  "tickbook.schedules.json": JSON.stringify({
+    schedules: [
+      { name: oddName, cron: never, command: "printf 'a\\033[2Jb\\n'" },
+      { name: "flaky", cron: never, command: "cat ready" },
+      { name: "slow", cron: never, command: "echo started; sleep 600" },
+      { name: "often", cron: "* * * * * *", command: "true" },
+    ],
+  }),
+});
+let product: Product;
+
+beforeAll(async () => {
+  const env = { DATABASE_URL: await createDatabase(inject("postgresUrl")) };
+  product = await startProduct({ cwd: project.folder, env });
+});
+
+afterAll(async () => {
+  await product?.stop();
+  project.remove();
+});
+
+const spawn = (...args: string[]) =>
+  spawnTickbook(args, { cwd: project.folder, env: { TICKBOOK_URL: product.url } });
+const run = (...args: string[]) => spawn(...args).exited;
+const json = async (...args: string[]) => JSON.parse((await run(...args, "--json")).stdout);
+
+test("trigger --wait prints the log harmlessly, and list then shows the result", async () => {
+  const { exitCode, stdout } = await run("trigger", oddName, "--wait");
+  expect(exitCode).toBe(0);
+  expect(stdout).toMatch(/info {2}a\\u001b\[2Jb\nJob \w+ is Completed/);
+  expect((await run("list", "täglich")).stdout).toMatch(
+    /^Name .*\nreports\/täglich 日次 <b> .* Never .* Completed$/,
+  );
+  expect(await json("list", "--limit", "1")).toMatchObject({ items: [{ name: "flaky" }], totalCount: 4 });
+});
+
+test("a failed job exits with 2, and retry --wait follows the new attempt alone", async () => {
+  const failed = await run("trigger", "flaky", "--wait", "--json");
+  const { id, state } = JSON.parse(failed.stdout);
+  expect([failed.exitCode, state]).toEqual([2, "Failed"]);
+
+  writeFiles(project.folder, { ready: "mended\n" });
+  const retried = await run("retry", id, "--wait");
+  expect(retried.exitCode).toBe(0);
+  expect(retried.stdout).toMatch(/^Enqueued .*\n.* mended\nJob \w+ is Completed/);
+  expect(await json("logs", id, "--attempt", "1")).toMatchObject([{ level: "warn" }]);
+});
+
+test("logs --follow shows a running job, until cancel ends it", async () => {
+  const { jobId } = await json("trigger", "slow");
+  const following = spawn("logs", jobId, "--follow");
+  await following.printed(/started/);
+  expect((await run("cancel", jobId)).exitCode).toBe(0);
+  expect((await following.exited).exitCode).toBe(0);
+  expect((await json("history", "slow")).items).toMatchObject([
+    { jobId, source: "manual", state: "Deleted" },
+  ]);
+});
+
+test("disable takes a note and an end, and history shows the skips", async () => {
+  const disabled = await json("disable", "often", "--note", "Upgrade", "--until", "2099-01-01T00:00Z");
+  expect(disabled).toMatchObject({ disabledNote: "Upgrade", disabledUntil: "2099-01-01T00:00:00.000Z" });
+  await expect.poll(async () => (await run("history", "often")).stdout).toMatch(/tick +Skipped +— +Disabled/);
+  expect((await run("enable", "often")).stdout).toMatch(/^Enabled often. Its next tick is at/);
+});
+
+test.each([
+  [["trigger", "nothing"], /no schedule named "nothing"/i],
+  [["logs", "999999"], /no job/i],
+  [["list", "--status", "red"], /status must be "failing" or/],
+  [["disable", "often", "--until", "tomorrow"], /--until must be a duration/],
+])("%j fails with one message", async (args, message) => {
+  expect(await run(...args)).toEqual({ exitCode: 1, stdout: "", stderr: expect.stringMatching(message) });
+});
+
+test("without a server, it says how to reach one", async () => {
+  await product.stop();
+  expect(await run("list")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/No server answers.*--url/),
+  });
+});
