@@ -3,6 +3,7 @@ import { exitWithError } from "../server/exit.ts";
 import { version } from "../server/installation.ts";
 import { cancelCommand } from "./commands/cancel.ts";
 import { checkCommand } from "./commands/check.ts";
+import { copyCommand } from "./commands/copy.ts";
 import { disableCommand } from "./commands/disable.ts";
 import { enableCommand } from "./commands/enable.ts";
 import { explainCommand } from "./commands/explain.ts";
@@ -35,7 +36,7 @@ const groups: Record<string, Command[]> = {
     cancelCommand(),
     retryCommand(),
   ],
-  "Manage the database:": [migrateCommand()],
+  "Manage the database:": [migrateCommand(), copyCommand()],
 };
 for (const [heading, commands] of Object.entries(groups)) {
   for (const command of commands) program.addCommand(command.helpGroup(heading));

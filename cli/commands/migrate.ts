@@ -12,6 +12,7 @@ export function migrateCommand(): Command {
       const location = databaseLocation(dataDir);
       const database = await openDatabase({ ...location, migrate: true });
       await database.close();
+      for (const tag of database.applied) console.log(`Applied ${tag}.`);
       console.log(`The schema of ${describeLocation(location)} is up to date.`);
     });
 }
