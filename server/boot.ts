@@ -1,7 +1,7 @@
 import { openDatabase } from "../db/open.ts";
 import type { Tickbook } from "../scheduler/api.ts";
 import type { Logger } from "../scheduler/logger.ts";
-import { assembleTickbook } from "../scheduler/tickbook.ts";
+import { assembleTickbook, checkSettings } from "../scheduler/tickbook.ts";
 import { loadProject } from "./config/project.ts";
 import { databaseLocation, describeLocation } from "./database-location.ts";
 
@@ -21,6 +21,14 @@ export interface BootedNode {
 /** Loads the user's project and opens the database. Nothing is scheduled until `tickbook.start()`. */
 export async function boot(options: NodeOptions, logger: Logger): Promise<BootedNode> {
   const project = await loadProject({ cwd: process.cwd(), configPath: options.config });
+  // A bad config is refused before a database is made or migrated.
+  checkSettings(project.options);
+  if (project.sources.length === 0) {
+    logger.warn(
+      {},
+      `There is no config in ${process.cwd()}, so no job can run here. \`tickbook init\` writes one.`,
+    );
+  }
 
   const location = databaseLocation(options.dataDir);
   if ("databaseUrl" in location && options.dataDir) {

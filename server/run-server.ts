@@ -33,7 +33,7 @@ async function bootBehind(listener: Listener, options: ServerOptions, logger: Lo
   const node = await boot(options, logger);
   surviveStrayErrors(logger);
   // Next reports that it is prepared without waiting for the hook.
-  const [, handler] = await Promise.all([offerToNext(node, logger, options), prepareNext(listener)]);
+  const [, handler] = await Promise.all([offerToNext(node, logger, options), prepareNext(listener, logger)]);
   listener.serve(handler);
   return node;
 }

@@ -1,12 +1,22 @@
+import type { Logger } from "../../scheduler/logger.ts";
 import { packageDir, runsFromSource } from "../installation.ts";
+import { captureNextOutput } from "../logging/next-output.ts";
 import type { Listener, RequestHandler } from "./listener.ts";
 
 /** Loads the dashboard's build, or Next's development server when running from source. */
-export async function prepareNext({ server, host, port }: Listener): Promise<RequestHandler> {
-  process.env.NEXT_TELEMETRY_DISABLED = "1";
+export async function prepareNext({ server, host, port }: Listener, logger: Logger): Promise<RequestHandler> {
+  if (!runsFromSource) captureNextOutput(logger);
+  const ownListeners = process.listeners("uncaughtException");
+
   // Next reads the environment as it loads, so it is imported only now.
+  process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
   const app = next({ dev: runsFromSource, dir: packageDir, hostname: host, port, httpServer: server });
   await app.prepare();
+
+  // Next's listeners would print each uncaught exception twice more.
+  for (const listener of process.listeners("uncaughtException")) {
+    if (!ownListeners.includes(listener)) process.off("uncaughtException", listener);
+  }
   return app.getRequestHandler();
 }

@@ -34,6 +34,16 @@ function responseOf(result: unknown): Response {
   return Response.json(result, { headers: { "cache-control": "no-store" } });
 }
 
+/** An outage is worth a client's retry, and has been logged by the engine. Anything else is our fault. */
+async function explained(error: unknown, request: Request): Promise<unknown> {
+  const { tickbook, logger } = runningNode();
+  if ((await tickbook.system.health()).database === "unreachable") {
+    return new TickbookError("unavailable", "The database cannot be reached. Try again shortly.");
+  }
+  logger.error({ err: error }, `${request.method} ${new URL(request.url).pathname} failed`);
+  return error;
+}
+
 /** Makes a route handler that authorises, validates, and answers every error as a problem. */
 export function route<Query = undefined, Body = undefined>(
   spec: RouteSpec<Query, Body, unknown>,
@@ -50,13 +60,7 @@ export function route<Query = undefined, Body = undefined>(
       });
       return responseOf(result);
     } catch (error) {
-      if (!isTickbookError(error)) {
-        runningNode().logger.error(
-          { err: error },
-          `${request.method} ${new URL(request.url).pathname} failed`,
-        );
-      }
-      return problemResponse(error);
+      return problemResponse(isTickbookError(error) ? error : await explained(error, request));
     }
   };
 }

@@ -1,6 +1,7 @@
 const mask = "[redacted]";
 const secretName = /password|passwd|secret|token|_key$|webhook|slack_url|heartbeat_url/i;
 const urlPassword = /(:\/\/[^\s:/@"]*:)[^\s/"]+@/g;
+const queryPassword = /([?&](?:password|token)=)[^\s&"\\]+/gi;
 
 // Masking shorter values, such as "true" or "30", would garble ordinary lines.
 const shortestSecret = 8;
@@ -14,5 +15,6 @@ export function secretMasker(env: Record<string, string | undefined>): (text: st
   return (text) =>
     secrets
       .reduce((masked, secret) => masked.replaceAll(secret, mask), text)
-      .replace(urlPassword, `$1${mask}@`);
+      .replace(urlPassword, `$1${mask}@`)
+      .replace(queryPassword, `$1${mask}`);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { instantSchema } from "../../scheduler/fields.ts";
 import {
   attemptSchema,
   jobSchema,
@@ -31,7 +32,12 @@ const conversion = {
   io: "input",
   unrepresentable: "any",
   override({ zodSchema, jsonSchema }): void {
-    if (zodSchema instanceof z.ZodDate) Object.assign(jsonSchema, { type: "string", format: "date-time" });
+    if (zodSchema instanceof z.ZodDate || zodSchema === instantSchema.in) {
+      delete jsonSchema.anyOf;
+      Object.assign(jsonSchema, { type: "string", format: "date-time" });
+    }
+    if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   },
 } satisfies z.core.ToJSONSchemaParams;
 
