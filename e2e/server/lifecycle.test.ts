@@ -1,0 +1,134 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { restIdOf } from "../../scheduler/rest-id.ts";
+import { startPostgres } from "../../test/postgres.ts";
+import { enqueue, jobOn, jobsConfig, never } from "../support/jobs-config.ts";
+import { writeFiles } from "../support/project.ts";
+import { postgresEnv, product, projectFolder, tickbook } from "../support/scoped.ts";
+
+const config = { "tickbook.config.ts": jobsConfig };
+
+function schedulesFile(...names: string[]) {
+  const schedules = names.map((name) => ({ name, cron: never, job: "echo" }));
+  return { "tickbook.schedules.json": JSON.stringify({ schedules }) };
+}
+
+test("a dashboard-only node runs nothing, and a worker beside it drains on SIGTERM", async () => {
+  const options = {
+    cwd: projectFolder({ ...config, ...schedulesFile("declared") }),
+    env: await postgresEnv(),
+  };
+  const dashboard = await product({ ...options, args: ["--dashboard-only"] });
+  const jobId = await enqueue(dashboard, "wait-for-file", "go");
+  expect((await dashboard.api("GET", "health")).body).toMatchObject({ ok: true, scheduler: "off" });
+  expect((await dashboard.api("GET", "recurring")).body.totalCount).toBe(0);
+  expect(await jobOn(dashboard, jobId)()).toMatchObject({ state: "Enqueued" });
+
+  const worker = tickbook(["worker"], options);
+  await expect.poll(jobOn(dashboard, jobId)).toMatchObject({ state: "Processing" });
+  expect((await dashboard.api("GET", "recurring")).body.totalCount).toBe(1);
+
+  const exited = worker.stop("SIGTERM");
+  await worker.printed(/Stopping/);
+  writeFiles(options.cwd, { go: "" });
+  expect((await exited).exitCode).toBe(0);
+  expect(await jobOn(dashboard, jobId)()).toMatchObject({ state: "Completed", attempt: 1 });
+});
+
+test("a server goes on answering while it drains, and a second signal ends the wait", async () => {
+  const node = await product({ cwd: projectFolder(config), env: await postgresEnv() });
+  const job = jobOn(node, await enqueue(node, "wait-for-file", "never-written"));
+  await expect.poll(job).toMatchObject({ state: "Processing" });
+
+  void node.stop("SIGINT");
+  await node.printed(/Stopping/);
+  expect(await job()).toMatchObject({ state: "Processing" });
+
+  const signals = setInterval(() => void node.stop("SIGINT"), 200);
+  onTestFinished(() => clearInterval(signals));
+  expect(await node.exited).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("without waiting"),
+  });
+});
+
+test("SIGHUP applies the schedules file, keeps it when it breaks, and leaves running jobs alone", async () => {
+  const cwd = projectFolder({ ...config, ...schedulesFile("first") });
+  const node = await product({ cwd, env: await postgresEnv() });
+  const job = jobOn(node, await enqueue(node, "wait-for-file", "go"));
+  await expect.poll(job).toMatchObject({ state: "Processing" });
+
+  writeFiles(cwd, schedulesFile("first", "second"));
+  process.kill(node.pid, "SIGHUP");
+  await node.printed(/Reloaded/);
+  writeFiles(cwd, { "tickbook.schedules.json": '{ "schedules": [' });
+  process.kill(node.pid, "SIGHUP");
+  await node.printed(/not reloaded.*tickbook\.schedules\.json/);
+  expect((await node.api("GET", `recurring/${restIdOf("second")}`)).body).toMatchObject({ declared: true });
+
+  writeFiles(cwd, { go: "" });
+  await expect.poll(job).toMatchObject({ state: "Completed", attempt: 1 });
+});
+
+test("stray errors are logged once, as JSON and without secrets from .env, and the node runs on", async () => {
+  const { DATABASE_URL } = await postgresEnv();
+  const cwd = projectFolder({
+    ...config,
+    ".env": `\uFEFFDATABASE_URL="${DATABASE_URL}"\r\nAPI_TOKEN=very-secret-value\r\nREGION=shared\r\nPORT=\r\n`,
+    ".env.local": "REGION=local # this machine's own",
+  });
+  const node = await product({ cwd });
+  expect(node.output()).toContain("Opening PostgreSQL");
+  await fetch(`${node.url}/recurring`);
+
+  await enqueue(node, "stray");
+  await node.printed(/Stray rejection/);
+  await node.printed(/Stray exception/);
+  await expect.poll(jobOn(node, await enqueue(node, "env", "REGION"))).toMatchObject({ result: "local" });
+
+  const { stdout, stderr } = await node.stop();
+  const lines = stdout.split("\n").map((line) => JSON.parse(line));
+  expect(lines.filter(({ level }) => level === "error").map(({ err }) => err.message)).toEqual([
+    "Stray rejection [redacted]",
+    "Stray exception [redacted]",
+  ]);
+  expect(stderr).toBe("");
+});
+
+test("a job's fetch is never answered from Next's cache", async () => {
+  let calls = 0;
+  const counter = createServer((_request, response) => response.end(`${++calls}`)).listen(0, "127.0.0.1");
+  onTestFinished(() => void counter.close());
+  await once(counter, "listening");
+
+  const node = await product({ cwd: projectFolder(config), env: await postgresEnv() });
+  await fetch(`${node.url}/recurring`);
+  const url = `http://127.0.0.1:${(counter.address() as AddressInfo).port}`;
+  await expect
+    .poll(jobOn(node, await enqueue(node, "fetch-twice", url)))
+    .toMatchObject({ result: ["1", "2"] });
+});
+
+test("while the database is away, health and REST answer 503, and afterwards the node works again", async () => {
+  const server = await startPostgres();
+  onTestFinished(server.stop);
+  const node = await product({ cwd: projectFolder(config), env: { DATABASE_URL: server.url } });
+
+  await server.restart({
+    async whileDown() {
+      expect(await node.api("GET", "health")).toMatchObject({
+        status: 503,
+        body: { database: "unreachable" },
+      });
+      expect(await node.api("GET", "recurring")).toMatchObject({
+        status: 503,
+        body: { code: "unavailable" },
+      });
+      expect((await node.api("GET", "metrics")).body).toContain("tickbook_healthy 0");
+    },
+  });
+  await expect.poll(async () => (await node.api("GET", "health")).status).toBe(200);
+  await expect.poll(jobOn(node, await enqueue(node, "echo", 7))).toMatchObject({ result: 7 });
+});
