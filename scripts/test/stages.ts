@@ -55,5 +55,6 @@ export const stages: Stage[] = [
   { name: "lint", command: ["eslint", "--max-warnings=0"] },
   { name: "types", command: ["tsc", "--project", "tsconfig.test.json"], afterBuild: true },
   vitest("unit"),
+  { name: "samples", command: ["jiti", "scripts/check-samples.ts"], afterBuild: true },
   { name: "format", command: ["prettier", "--check", "--log-level=warn", "."] },
 ];
