@@ -1,15 +1,17 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 import type { TickbookConfig } from "../../scheduler/config.ts";
 import { messageOf, TickbookError } from "../../scheduler/errors.ts";
+import * as library from "../../scheduler/index.ts";
 import { isObject } from "./file-entry.ts";
 
-/** One of our own entry points: compiled where this file is, and otherwise the source. */
-function ownEntry(folder: string): string {
-  const here = fileURLToPath(import.meta.url);
-  return join(dirname(here), "../..", folder, `index${extname(here)}`);
-}
+/** Compiled where this file is, and otherwise the source. */
+const testingEntry = join(
+  fileURLToPath(import.meta.url),
+  `../../../scheduler/testing/index${extname(import.meta.url)}`,
+);
 
 /** The innermost line of the user's own code in an error's stack, such as ` (jobs/digest.ts:3)`. */
 function whereThrown(error: unknown, directory: string): string {
@@ -25,11 +27,13 @@ function whereThrown(error: unknown, directory: string): string {
 export async function importConfig(path: string): Promise<TickbookConfig> {
   const jiti = createJiti(path, {
     // With npx or a global install, the user's folder has no `tickbook` to resolve.
-    alias: { "tickbook/testing": ownEntry("scheduler/testing"), tickbook: ownEntry("scheduler") },
-    // These three let jobs import the code of a Next.js app.
+    virtualModules: { tickbook: library, "server-only": {} },
+    alias: { "tickbook/testing": testingEntry },
+    // With the empty `server-only`, these let jobs import the code of a Next.js app.
     tsconfigPaths: true,
     jsx: { runtime: "automatic" },
-    virtualModules: { "server-only": {} },
+    // Without node_modules, jiti would keep the compiled config where every user of the host can read it.
+    fsCache: existsSync(join(dirname(path), "node_modules")),
   });
   const label = basename(path);
   let config: unknown;

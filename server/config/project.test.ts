@@ -26,6 +26,15 @@ describe("the config", () => {
     },
   );
 
+  test("gets the package, though a tsconfig's baseUrl has a tickbook.ts in it", async () => {
+    const project = await load({
+      "tsconfig.json": `{ "compilerOptions": { "baseUrl": "." } }`,
+      "tickbook.ts": "export {};",
+      "tickbook.config.ts": `import { defineConfig } from "tickbook"; export default defineConfig({ app: "a" });`,
+    });
+    expect(project.options.app).toBe("a");
+  });
+
   test("may be CommonJS", async () => {
     expect((await load({ "tickbook.config.js": "module.exports = { app: 'old' };" })).options.app).toBe(
       "old",

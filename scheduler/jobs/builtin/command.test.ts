@@ -72,6 +72,12 @@ test("secrets that it prints are hidden, in the log and in the error", async () 
   expect(inspect({ outcome, lines })).not.toContain("hunter");
 });
 
+test("a shell that repeats the command line does not give it away", async () => {
+  const { outcome, lines } = await run({ command: "mysqldump -phunter (", shell: "bash" });
+  expect(lines.at(-1)).toContain("[hidden]");
+  expect(inspect({ outcome, lines })).not.toContain("hunter");
+});
+
 test("an endless line is logged in pieces", async () => {
   const { lines } = await run({ command: "head -c 300000 /dev/zero | tr '\\0' x" });
   expect(lines.join("").replaceAll("info ", "")).toHaveLength(300_000);

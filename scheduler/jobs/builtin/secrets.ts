@@ -14,7 +14,7 @@ export type Redact = (text: string) => string;
 export function redactor(secrets: readonly string[]): Redact {
   const lines = secrets.flatMap((secret) => secret.split("\n")).map((line) => line.trim());
   const longestFirst = [...new Set(lines)]
-    .filter((line) => line.length >= shortestSecret)
+    .filter((line) => line.length >= shortestSecret && !/^(true|false|null|none)$/i.test(line))
     .sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, "[hidden]"), text);
 }
@@ -38,7 +38,7 @@ export function secretsInHeaders(headers: Record<string, string>): string[] {
 }
 
 /** Finds `TOKEN=x`, `--password x`, `X-Api-Key: x`, `Bearer x` and the secret parts of URLs. */
-export function secretsInText(text: string): string[] {
+function secretsInText(text: string): string[] {
   const words = text.split(/[\s"'=:;&]+/);
   const followsSecretName = (index: number): boolean => {
     const before = words[index - 1] ?? "";
@@ -50,6 +50,12 @@ export function secretsInText(text: string): string[] {
     ...words.filter((word, index) => !word.startsWith("$") && followsSecretName(index)),
     ...urls.flatMap((url) => secretsInUrl(new URL(url))),
   ];
+}
+
+/** The whole line counts too, as some shells repeat it when they complain of its syntax. */
+export function secretsInCommand(command: string): string[] {
+  const isLineWithArguments = /^\S+ .+$/.test(command.trim());
+  return [...secretsInText(command), ...(isLineWithArguments ? [command] : [])];
 }
 
 export function secretsInEnvironment(env: Record<string, string>): string[] {
