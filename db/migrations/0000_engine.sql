@@ -1,5 +1,6 @@
 CREATE TABLE "tickbook"."alert_outbox" (
 	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "tickbook"."alert_outbox_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"app" text NOT NULL,
 	"channel" text NOT NULL,
 	"alert" json NOT NULL,
 	"tries" integer DEFAULT 0 NOT NULL,
@@ -7,10 +8,12 @@ CREATE TABLE "tickbook"."alert_outbox" (
 );
 --> statement-breakpoint
 CREATE TABLE "tickbook"."incidents" (
+	"app" text NOT NULL,
 	"kind" text NOT NULL,
 	"subject" text NOT NULL,
-	"opened_at" timestamp (3) with time zone NOT NULL,
-	CONSTRAINT "incidents_kind_subject_pk" PRIMARY KEY("kind","subject")
+	"occurrence" text NOT NULL,
+	"open" boolean NOT NULL,
+	CONSTRAINT "incidents_app_kind_subject_pk" PRIMARY KEY("app","kind","subject")
 );
 --> statement-breakpoint
 CREATE TABLE "tickbook"."gates" (
