@@ -61,3 +61,5 @@ export interface DeclarationProblem {
   name: string | null;
   message: string;
 }
+
+export type IncidentKind = "failing" | "missed" | "slow" | "unclaimed" | "unresolvable";

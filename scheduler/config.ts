@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { alertSettingsSchema, httpUrlSchema } from "./alerts/alert.ts";
 import type { PlacedEntry } from "./declarations/entries.ts";
 import { durationSchema, positiveDurationSchema } from "./duration.ts";
 import { nameSchema } from "./fields.ts";
@@ -29,7 +30,8 @@ export const settingsSchema = z.strictObject({
       sweepEvery: timerSchema.default(60_000),
     })
     .prefault({}),
-  publicUrl: z.url({ protocol: /^https?$/ }).optional(),
+  publicUrl: httpUrlSchema.optional(),
+  alerts: alertSettingsSchema.default({}),
 });
 export type Settings = z.output<typeof settingsSchema>;
 

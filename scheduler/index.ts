@@ -1,4 +1,5 @@
 export type { AttemptOutcome, JobState, SkipReason, StoredError } from "../db/vocabulary.ts";
+export type { Alert } from "./alerts/alert.ts";
 export type { JobRequest, Tickbook } from "./api.ts";
 export { defineConfig, type TickbookConfig, type TickbookOptions } from "./config.ts";
 export { Cron } from "./cron/index.ts";

@@ -1,3 +1,4 @@
+import { createAlertLoops } from "./alerts/loops.ts";
 import { checkDeclarations, declaredTypes } from "./declarations/check.ts";
 import type { Declarations } from "./declarations/entries.ts";
 import { TickbookError } from "./errors.ts";
@@ -36,7 +37,8 @@ export class Node {
     const cleanup = new Cleanup(context, () =>
       waitAtMost(longestGiveWayMs, Promise.all(urgent.map((loop) => loop.stepping))),
     );
-    this.loops = [context.signals.loop, this.#heartbeat.loop, ...urgent, cleanup.loop];
+    const alerts = createAlertLoops(context, () => this.#scheduler.isWorking());
+    this.loops = [context.signals.loop, this.#heartbeat.loop, ...urgent, cleanup.loop, ...alerts];
   }
 
   get schedulerHealth(): Health["scheduler"] {

@@ -71,6 +71,7 @@ export async function createCluster(kind: Database["kind"], now = "2026-01-05T00
       for (const attempt of node.worker.slots.running) attempt.interrupt();
     }
     time.nodes.add(node);
+    time.pollsAtStops ||= options?.alerts !== undefined;
     onTestFinished(crash);
     await tickbook.start();
     await time.advance(0);

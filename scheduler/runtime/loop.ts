@@ -34,6 +34,10 @@ export class Loop {
     return this.#isOn;
   }
 
+  get isFailing(): boolean {
+    return this.#failures > 0;
+  }
+
   /** Settles when the loop next falls asleep; undefined while it sleeps. */
   get stepping(): Promise<void> | undefined {
     return this.#stepping;

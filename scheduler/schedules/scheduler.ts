@@ -33,7 +33,14 @@ export class Scheduler {
 
   get isStalled(): boolean {
     const { clock, settings } = this.#context;
-    return clock.elapsedMs() - this.#lastProgressMs > Math.max(3 * settings.pollInterval, 10_000);
+    const silentMs = clock.elapsedMs() - this.#lastProgressMs;
+    return silentMs > Math.max(3 * settings.pollInterval, 10_000);
+  }
+
+  /** Waits for the step under way, and tells whether it succeeded. */
+  async isWorking(): Promise<boolean> {
+    await this.loop.stepping;
+    return !this.loop.isFailing && !this.isStalled;
   }
 
   async #step(): Promise<number | null> {
@@ -41,8 +48,10 @@ export class Scheduler {
     const retriesUnresolvable = clock.elapsedMs() >= this.#nextRetryMs;
     if (retriesUnresolvable) this.#nextRetryMs = clock.elapsedMs() + signals.pollMs();
     const { now, waitMs } = await lookAhead(database, retriesUnresolvable ? [] : this.#unresolvableIds);
-    this.#lastProgressMs = clock.elapsedMs();
-    if (waitMs === null || waitMs > 0) return waitMs;
+    if (waitMs === null || waitMs > 0) {
+      this.#lastProgressMs = clock.elapsedMs();
+      return waitMs;
+    }
 
     const { settled, unresolvable } = await makePass(this.#context, now, () => {
       this.#lastProgressMs = clock.elapsedMs();

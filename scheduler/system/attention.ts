@@ -1,7 +1,7 @@
 import type { Session } from "../../db/database.ts";
 import { listPausedQueues } from "../../db/queries/jobs/queues.ts";
 import { listTimings } from "../../db/queries/schedules/list.ts";
-import type { Troubles } from "../../db/queries/schedules/status.ts";
+import type { Route, Troubles } from "../../db/queries/schedules/status.ts";
 import type { Timing } from "../../db/queries/schedules/stored.ts";
 import { readSchedules } from "../../db/queries/schedules/write.ts";
 import { listNodes, type StoredNode } from "../../db/queries/system/nodes.ts";
@@ -14,7 +14,7 @@ import type { AttentionItem } from "./shapes.ts";
 
 const mostOfAKind = 100;
 
-async function liveNodes(session: Session): Promise<StoredNode[]> {
+export async function liveNodes(session: Session): Promise<StoredNode[]> {
   return (await listNodes(session)).filter(({ alive }) => alive);
 }
 
@@ -28,16 +28,17 @@ function declarationProblems(newestFirst: StoredNode[]): DeclarationProblem[] {
   return [...newestByApp.values()].flatMap((node) => node.declarationProblems);
 }
 
+export function isServedBy(nodes: StoredNode[]): (route: Route) => boolean {
+  const workers = nodes.map(({ jobTypes, queues }) => ({ types: new Set(jobTypes), queues }));
+  return ({ job, queue }) =>
+    workers.some(({ types, queues }) => types.has(job) && (queues?.includes(queue) ?? true));
+}
+
 /** With no node at all, only jobs that are already waiting are worth a mention. */
-export async function unservedRoutes(session: Session, nodes?: StoredNode[]): Promise<RouteUse[]> {
-  const workers = (nodes ?? (await liveNodes(session))).map(({ jobTypes, queues }) => ({
-    types: new Set(jobTypes),
-    queues,
-  }));
+async function unservedRoutes(session: Session, nodes: StoredNode[]): Promise<RouteUse[]> {
+  const isServed = isServedBy(nodes);
   return (await listRoutes(session)).filter(
-    ({ job, queue, waitingJobs }) =>
-      (workers.length > 0 || waitingJobs > 0) &&
-      !workers.some(({ types, queues }) => types.has(job) && (queues?.includes(queue) ?? true)),
+    (route) => (nodes.length > 0 || route.waitingJobs > 0) && !isServed(route),
   );
 }
 

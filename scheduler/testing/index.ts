@@ -40,6 +40,7 @@ export async function createTestTickbook<const Jobs extends AnyJobs = []>({
   ...options
 }: TestTickbookOptions<Jobs> = {}): Promise<TestTickbook> {
   const time = new VirtualTime(parse(instantSchema, now, "now"), parse(durationSchema, patience, "patience"));
+  time.pollsAtStops = options.alerts !== undefined;
   const database = await openDatabase({ databaseUrl, dataDir, now: time.clock.now });
   try {
     const { tickbook, node } = assemble(database, { shutdownGrace: 0, ...options }, time.clock);

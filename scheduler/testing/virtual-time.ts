@@ -8,6 +8,8 @@ import { VirtualClock } from "./virtual-clock.ts";
 export class VirtualTime {
   readonly clock: VirtualClock;
   readonly nodes = new Set<Node>();
+  /** Whether loops also poll at every stop, and not only at the end of an advance. Slower, but alerts need it. */
+  pollsAtStops = false;
   readonly #patienceMs: number;
   /** Handlers and callbacks that outlasted the patience. They are not waited for again. */
   readonly #longRunning = new WeakSet<object>();
@@ -51,6 +53,9 @@ export class VirtualTime {
     await this.#comeToRest();
     for (let stop = this.clock.nextStop(); stop <= end; stop = this.clock.nextStop()) {
       this.clock.moveTo(stop, { polls: false });
+      await this.#comeToRest();
+      if (!this.pollsAtStops) continue;
+      this.clock.moveTo(stop, { polls: true });
       await this.#comeToRest();
     }
   }
