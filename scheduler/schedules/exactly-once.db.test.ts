@@ -1,0 +1,137 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { cancelJobs } from "../../db/queries/jobs/actions.ts";
+import { claimJobs } from "../../db/queries/jobs/claim.ts";
+import { storeOutcomes } from "../../db/queries/jobs/outcomes.ts";
+import { findDue } from "../../db/queries/schedules/due.ts";
+import { lockSchedules } from "../../db/queries/schedules/write.ts";
+import { createCluster, onBothDatabases, story } from "../../test/engine.ts";
+import { defineJob, type Tickbook } from "../index.ts";
+import { commitSettlements } from "./settle.ts";
+
+const noop = defineJob({ name: "noop", run() {} });
+const minutely = { name: "s", cron: "* * * * *", job: noop };
+
+onBothDatabases((createCluster) => {
+  test.each<[string, (tickbook: Tickbook) => Promise<unknown>, number]>([
+    ["nothing", async () => {}, 1],
+    ["an edit", ({ schedules }) => schedules.upsert({ ...minutely, input: 1 }), 0],
+    ["a disable", ({ schedules }) => schedules.disable("s"), 0],
+    ["a trigger", ({ schedules }) => schedules.trigger("s"), 0],
+    ["a job's retry", ({ jobs }) => jobs.retry("1"), 0],
+    [
+      "a removal and a new definition",
+      ({ schedules }) => schedules.remove("s").then(() => schedules.upsert(minutely)),
+      0,
+    ],
+  ])(
+    "a plan is committed only if the schedule is as it saw it: after %s",
+    async (_what, interfere, committed) => {
+      const { client, jump, database, now } = await createCluster();
+      const tickbook = client();
+      await tickbook.schedules.upsert(minutely);
+      await cancelJobs(database, [(await tickbook.schedules.trigger("s")).jobId], "ada");
+      await jump("1m");
+      const [schedule] = await findDue(database, { now: now(), after: undefined, limit: 1 });
+      const plan = {
+        schedule: schedule!,
+        skips: [],
+        runs: [+now()],
+        cursor: +now(),
+        source: "tick" as const,
+        nextTick: null,
+      };
+
+      await interfere(tickbook);
+      const jobsBefore = (await tickbook.jobs.list()).totalCount;
+      await commitSettlements(database, [plan]);
+      await commitSettlements(database, [plan]);
+      expect((await tickbook.jobs.list()).totalCount - jobsBefore).toBe(committed);
+    },
+  );
+
+  test("an outcome from an earlier claim changes nothing", async () => {
+    const { client, database } = await createCluster();
+    const { jobs } = client();
+    const { jobId } = await jobs.enqueue(noop);
+    const request = {
+      node: "n",
+      leaseMs: 1,
+      queues: undefined,
+      types: ["noop"],
+      failOnCrashTypes: [],
+      free: 1,
+      ahead: 0,
+      aheadTypes: [],
+      lastQueue: "",
+    };
+    const [first] = await claimJobs(database, request);
+    await storeOutcomes(database, [{ ...first!, state: "Enqueued" }]);
+    await claimJobs(database, request);
+    await storeOutcomes(database, [{ ...first!, state: "Completed", attemptOutcome: "completed" }]);
+    expect(await jobs.get(jobId)).toMatchObject({ state: "Processing", attempt: 1 });
+  });
+});
+
+test("a schedule that someone keeps locked delays no other, and causes no busy loop", async () => {
+  const { start, advance, database, statements } = await createCluster("postgres");
+  const node = await start({ schedules: [minutely, { ...minutely, name: "free" }] });
+  await database.transaction(async (session) => {
+    await lockSchedules(session, ["s"]);
+    const before = statements();
+    await advance("70s");
+    expect(await story(node, "free")).toEqual(["00:01:00 Completed"]);
+    expect(statements() - before).toBeLessThan(120);
+  });
+  await advance("1s");
+  expect(await story(node, "s")).toEqual(["00:01:00 Completed"]);
+});
+
+test("history accounts for each tick once, under any sequence of operations on two nodes", async () => {
+  const cluster = await createCluster("postgres");
+  const job = defineJob({ name: "slow", run: ({ signal }) => cluster.sleep("25s", signal) });
+  const options = { jobs: [job], retention: { history: 10_000 } };
+  const nodes = [await cluster.start(options), await cluster.start(options)];
+  const operation = fc.record({
+    node: fc.constantFrom(...nodes),
+    action: fc.constantFrom("disable", "pause", "enable", "trigger", "edit", "advance", "advance", "jump"),
+    seconds: fc.integer({ min: 1, max: 45 }),
+    everyTen: fc.boolean(),
+  });
+
+  const due: number[] = [];
+  let stepMs = 10_000;
+  const define = ({ schedules }: Tickbook) =>
+    schedules.upsert({ name: "s", cron: `*/${stepMs / 1000} * * * * *`, job, catchUp: "coalesce" });
+  await define(nodes[0]!);
+  for (const { node, action, seconds, everyTen } of fc.sample(operation, { seed: 7, numRuns: 120 })) {
+    const from = +cluster.now();
+    if (action === "edit") stepMs = everyTen ? 10_000 : 15_000;
+    await {
+      disable: () => node.schedules.disable("s"),
+      pause: () => node.schedules.disable("s", { until: new Date(from + seconds * 1000) }),
+      enable: () => node.schedules.enable("s"),
+      trigger: () => node.schedules.trigger("s"),
+      edit: () => define(node),
+      advance: () => cluster.advance(seconds * 1000),
+      jump: () => cluster.jump(seconds * 20_000),
+    }[action]();
+    for (let tick = (Math.floor(from / stepMs) + 1) * stepMs; tick <= +cluster.now(); tick += stepMs)
+      due.push(tick);
+  }
+  await cluster.advance(0);
+
+  const { items, pageCount } = await nodes[0]!.schedules.history("s", { pageSize: 500 });
+  const entries = items.filter(({ source }) => source === "tick").reverse();
+  const accounted = entries.flatMap(({ scheduledFor, lastScheduledFor, skippedCount }) => {
+    const count = Math.max(skippedCount, 1);
+    const gap = count > 1 ? (+lastScheduledFor! - +scheduledFor) / (count - 1) : 0;
+    return Array.from({ length: count }, (_, index) => +scheduledFor + index * gap);
+  });
+  expect(pageCount).toBe(1);
+  expect(accounted).toEqual(due);
+  expect(new Set(entries.map(({ skipReason }) => skipReason))).toEqual(
+    new Set([null, "disabled", "missed", "overlap", "superseded"]),
+  );
+  expect(cluster.complaints).toEqual([]);
+});
