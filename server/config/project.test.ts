@@ -103,6 +103,11 @@ describe("the schedules file", () => {
     await expect(load({ [file]: text })).rejects.toThrow(message);
   });
 
+  test("may be given by path, with its ending in any case", async () => {
+    const { options } = await load({ "Prod.JSON": listing({ job: "a" }) }, "Prod.JSON");
+    expect(options.placedSchedules).toEqual([{ place: "Prod.JSON:2", definition: { job: "a" } }]);
+  });
+
   test("is refused past 20 MB", async () => {
     const cwd = await folderWith({ [file]: "" });
     await truncate(join(cwd, file), 21 * 2 ** 20);

@@ -29,7 +29,7 @@ export function locateFiles({ cwd, configPath }: ProjectLocation): { config?: st
   if (named && !existsSync(named))
     throw new TickbookError("invalid_config", `There is no config at ${named}.`);
   const directory = named ? dirname(named) : resolve(cwd);
-  if (named && !/\.jsonc?$/.test(named)) return { config: named, schedules: join(directory, schedulesName) };
+  if (named && !/\.jsonc?$/i.test(named)) return { config: named, schedules: join(directory, schedulesName) };
   const config = configNames.map((name) => join(directory, name)).find((path) => existsSync(path));
   return { config, schedules: named ?? join(directory, schedulesName) };
 }
