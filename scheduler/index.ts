@@ -2,6 +2,7 @@ export type { AttemptOutcome, JobState, SkipReason, StoredError } from "../db/vo
 export type { Alert } from "./alerts/alert.ts";
 export type { JobRequest, Tickbook } from "./api.ts";
 export { defineConfig, type TickbookConfig, type TickbookOptions } from "./config.ts";
+export { createTickbook } from "./create-tickbook.ts";
 export { Cron } from "./cron/index.ts";
 export type { Duration } from "./duration.ts";
 export { isTickbookError, TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
@@ -16,4 +17,3 @@ export type { ScheduleDefinition } from "./schedules/definition.ts";
 export type { ScheduleQuery } from "./schedules/requests.ts";
 export type { HistoryEntry, Schedule } from "./schedules/shapes.ts";
 export type { AuditRecord } from "./system/shapes.ts";
-export { createTickbook } from "./tickbook.ts";

@@ -1,11 +1,8 @@
 import { z } from "zod";
 import type { Database } from "../db/database.ts";
-import { openDatabase } from "../db/open.ts";
 import type { Tickbook } from "./api.ts";
-import { settingsSchema, type EngineOptions, type Settings, type TickbookOptions } from "./config.ts";
+import { settingsSchema, type EngineOptions, type Settings } from "./config.ts";
 import { declaredTypes } from "./declarations/check.ts";
-import { TickbookError } from "./errors.ts";
-import type { JobType } from "./jobs/job-type.ts";
 import { createJobsApi } from "./jobs/operations.ts";
 import { createQueuesApi } from "./jobs/queues.ts";
 import { consoleLogger } from "./logger.ts";
@@ -62,22 +59,4 @@ export function assemble(
 /** A Tickbook on a database that is already open, which `stop` closes. */
 export function assembleTickbook(database: Database, options: EngineOptions): Tickbook {
   return assemble(database, options, realClock).tickbook;
-}
-
-/** Opens and migrates the database. Until `start` is called, the result is only a client. */
-export async function createTickbook<const Jobs extends readonly (JobType | string)[] = []>({
-  databaseUrl,
-  dataDir,
-  migrate,
-  ...options
-}: TickbookOptions<Jobs> = {}): Promise<Tickbook> {
-  if (!databaseUrl && !dataDir) {
-    throw new TickbookError(
-      "invalid_config",
-      "createTickbook needs a databaseUrl, or a dataDir for an embedded database.",
-    );
-  }
-  // A bad config is refused before anything is opened.
-  declaredTypes(options, checkSettings(options));
-  return assembleTickbook(await openDatabase({ databaseUrl, dataDir, migrate }), options);
 }

@@ -1,0 +1,25 @@
+import { openDatabase } from "../db/open.ts";
+import type { Tickbook } from "./api.ts";
+import type { TickbookOptions } from "./config.ts";
+import { declaredTypes } from "./declarations/check.ts";
+import { TickbookError } from "./errors.ts";
+import type { JobType } from "./jobs/job-type.ts";
+import { assembleTickbook, checkSettings } from "./tickbook.ts";
+
+/** Opens and migrates the database. Until `start` is called, the result is only a client. */
+export async function createTickbook<const Jobs extends readonly (JobType | string)[] = []>({
+  databaseUrl,
+  dataDir,
+  migrate,
+  ...options
+}: TickbookOptions<Jobs> = {}): Promise<Tickbook> {
+  if (!databaseUrl && !dataDir) {
+    throw new TickbookError(
+      "invalid_config",
+      "createTickbook needs a databaseUrl, or a dataDir for an embedded database.",
+    );
+  }
+  // A bad config is refused before anything is opened.
+  declaredTypes(options, checkSettings(options));
+  return assembleTickbook(await openDatabase({ databaseUrl, dataDir, migrate }), options);
+}
