@@ -21,11 +21,13 @@ export interface Database extends Session, Pick<Connection, "kind" | "listen" | 
 
 const databaseNow = sql.raw("date_trunc('milliseconds', statement_timestamp(), 'UTC')");
 
+// Statements that follow a lock must see what its last holder wrote, whatever the server's default isolation.
 // The timeouts keep a frozen node from holding its locks. Compiling costs our statements more than it saves.
 const transactionSettings = sql`
-  select set_config('idle_in_transaction_session_timeout', '10s', true),
-         set_config('lock_timeout', '20s', true),
-         set_config('jit', 'off', true)`;
+  set transaction isolation level read committed;
+  set local idle_in_transaction_session_timeout = '10s';
+  set local lock_timeout = '20s';
+  set local jit = off`;
 
 /** Drizzle's wrapper quotes every parameter in its message, and those are users' data. */
 function driverError(error: unknown): unknown {
@@ -63,14 +65,10 @@ export function createDatabase(connection: Connection, injectedNow?: () => Date)
 
   function transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     return retryingDeadlocks(() =>
-      connection.orm.transaction(
-        async (orm) => {
-          if (connection.kind === "postgres") await orm.execute(transactionSettings);
-          return work(sessionOn(orm, (statement) => statement()));
-        },
-        // Statements that follow a lock must see what its last holder wrote, whatever the server's default.
-        connection.kind === "postgres" ? { isolationLevel: "read committed" } : undefined,
-      ),
+      connection.orm.transaction(async (orm) => {
+        if (connection.kind === "postgres") await orm.execute(transactionSettings);
+        return work(sessionOn(orm, (statement) => statement()));
+      }),
     );
   }
 

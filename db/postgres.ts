@@ -16,7 +16,8 @@ function createClient(url: string): postgres.Sql {
       query_timeout: 300,
       keep_alive: 10,
       backoff: (retries) => Math.min(0.1 * retries, 1),
-      connection: { application_name: "tickbook" },
+      // Instants arrive as text, which another style would have us misread.
+      connection: { application_name: "tickbook", DateStyle: "ISO" },
       onnotice: () => {},
     });
   } catch {
