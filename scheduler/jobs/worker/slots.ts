@@ -34,7 +34,10 @@ export class Slots {
   }
 
   release(attempt: Attempt): void {
-    if (this.running.delete(attempt)) this.#fill();
+    if (!this.running.delete(attempt)) return;
+    // Handlers that block the event loop, one after another, would never let the timer fire.
+    if (this.#timeToStaleMs() <= 0) this.#handBackStale();
+    this.#fill();
   }
 
   /** Hands back the waiting attempts that `isChosen` picks. */
@@ -55,14 +58,20 @@ export class Slots {
     }
   }
 
+  #timeToStaleMs(): number {
+    return (this.#waiting[0]?.claimedMs ?? Infinity) + longestWaitMs - this.#clock.elapsedMs();
+  }
+
+  #handBackStale(): void {
+    const staleBeforeMs = this.#clock.elapsedMs() - longestWaitMs;
+    this.handBack(({ claimedMs }) => claimedMs <= staleBeforeMs).forEach(this.#onStale);
+  }
+
   #watchForStale(): void {
     this.#cancelStaleTimer?.();
-    const oldest = this.#waiting[0];
-    if (!oldest) return;
-    const dueMs = oldest.claimedMs + longestWaitMs - this.#clock.elapsedMs();
-    this.#cancelStaleTimer = this.#clock.after(Math.max(dueMs, 1), () => {
-      const staleBeforeMs = this.#clock.elapsedMs() - longestWaitMs;
-      this.handBack(({ claimedMs }) => claimedMs <= staleBeforeMs).forEach(this.#onStale);
-    });
+    if (this.#waiting.length === 0) return;
+    this.#cancelStaleTimer = this.#clock.after(Math.max(this.#timeToStaleMs(), 1), () =>
+      this.#handBackStale(),
+    );
   }
 }
