@@ -55,7 +55,10 @@ async function launch(program: string, directory: string, settings: string[]): P
 }
 
 /** Starts a throwaway PostgreSQL on a free port of the loopback address. */
-export async function startPostgres({ fsync = false } = {}): Promise<TestPostgres> {
+export async function startPostgres({
+  fsync = false,
+  settings: extra = [] as string[],
+} = {}): Promise<TestPostgres> {
   const binaries = dirname(await realpath(requireProgram("initdb")));
   const directory = await mkdtemp(join(tmpdir(), "tickbook-postgres-"));
   const user = unprivilegedUser();
@@ -76,6 +79,7 @@ export async function startPostgres({ fsync = false } = {}): Promise<TestPostgre
     "max_connections=300",
     "lc_messages=C",
     ...(fsync ? [] : ["fsync=off", "full_page_writes=off"]),
+    ...extra,
   ];
   const start = (): Promise<Shutdown> => launch(join(binaries, "postgres"), directory, settings);
   let shutDown = await start();

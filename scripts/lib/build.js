@@ -5,7 +5,6 @@ import { root, runOrExit } from "./run.js";
 
 const sourceFolders = ["app", "cli", "components", "db", "public", "scheduler", "server"];
 const sourceFileAtRoot = /^(package.*|tsconfig.*|(next|postcss)\.config\..*s|instrumentation\.ts|proxy\.ts)$/;
-const stamp = join(root, ".next/sources.sha256");
 
 function sourceFiles() {
   const nested = sourceFolders
@@ -24,17 +23,32 @@ function fingerprint() {
   return hash.digest("hex");
 }
 
-/** Compiles the library and the command into dist/, and the dashboard into .next/, unless both are current. */
-export async function ensureBuild() {
+/** Does `build` unless the stamp shows that it was done for these very sources. */
+async function ensureCurrent(what, stampFile, build) {
+  const stamp = join(root, stampFile);
   const sources = fingerprint();
-  const isBuilt = existsSync(stamp) && existsSync(join(root, "dist"));
-  if (isBuilt && readFileSync(stamp, "utf8") === sources) return;
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === sources) return;
 
-  console.error("Building…");
-  for (const path of [stamp, join(root, "dist")]) rmSync(path, { recursive: true, force: true });
-  await Promise.all([
-    runOrExit("tsc", ["--project", "tsconfig.build.json"]),
-    runOrExit("next", ["build"], { env: { NODE_ENV: "production" } }),
-  ]);
+  console.error(`Building ${what}…`);
+  rmSync(stamp, { force: true });
+  await build();
   writeFileSync(stamp, sources);
+}
+
+/** Compiles the library and the command into dist/. */
+export function ensureLibrary() {
+  return ensureCurrent("the library", "dist/sources.sha256", () => {
+    rmSync(join(root, "dist"), { recursive: true, force: true });
+    return runOrExit("tsc", ["--project", "tsconfig.build.json"]);
+  });
+}
+
+/** Also compiles the dashboard into .next/. */
+export async function ensureBuild() {
+  await Promise.all([
+    ensureLibrary(),
+    ensureCurrent("the dashboard", ".next/sources.sha256", () =>
+      runOrExit("next", ["build"], { env: { NODE_ENV: "production" } }),
+    ),
+  ]);
 }

@@ -7,14 +7,22 @@ function packagesIn(lockFile) {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
 }
 
-/** Installs the locked packages, unless they are all there. */
-export async function ensurePackages() {
-  const installed = packagesIn("node_modules/.package-lock.json");
-  const isComplete = Object.entries(packagesIn("package-lock.json")).every(
+/** Installs the locked packages of the checkout, or of a folder in it, unless they are all there. */
+export async function ensurePackages(folder = ".") {
+  const installed = packagesIn(join(folder, "node_modules/.package-lock.json"));
+  const isComplete = Object.entries(packagesIn(join(folder, "package-lock.json"))).every(
     ([path, wanted]) =>
       !path || wanted.optional || wanted.devOptional || installed[path]?.version === wanted.version,
   );
   if (isComplete) return;
   console.error("Installing packages…");
-  await runOrExit("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  await runOrExit("npm", [
+    "ci",
+    "--prefix",
+    folder,
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+  ]);
 }

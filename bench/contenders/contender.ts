@@ -1,0 +1,26 @@
+export interface Schedule {
+  /** Counts from 0, and is what the job is given. */
+  key: number;
+  cron: string;
+  timeZone: string;
+}
+
+export interface ContenderOptions {
+  databaseUrl: string;
+  tuned: boolean;
+  /** For Tickbook alone: how long finished jobs are kept. */
+  keepJobsMs?: number;
+  /** The whole of every handler. */
+  onStart(key: number): void;
+}
+
+/** One scheduler, as the workloads drive it. It never has to stop: its process ends with the trial. */
+export interface Contender {
+  store(schedules: Schedule[]): Promise<void>;
+  enqueue(key: number): Promise<unknown>;
+  enqueueMany(keys: number[]): Promise<unknown>;
+  /** Runs the scheduler and the worker. `schedules` is for one that cannot store them. */
+  start(schedules: () => Schedule[]): Promise<void>;
+  /** SQL that gives a row while any job's outcome is not yet stored. */
+  unfinishedJob: string;
+}

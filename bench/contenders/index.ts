@@ -1,0 +1,29 @@
+import type { Contender, ContenderOptions } from "./contender.ts";
+
+interface Entry {
+  load(): Promise<{ open(options: ContenderOptions): Promise<Contender> }>;
+  tuned: boolean;
+  /** Roughly what it takes to store one schedule, which decides how far ahead a tick is aimed. */
+  setUpMs: number;
+  /** Its cron has neither seconds nor zones, so it waits for a minute's edge, in UTC. */
+  minutesOnly?: boolean;
+}
+
+// Each is loaded only in its own process, so that none pays for another's memory.
+const tickbook = { load: () => import("./tickbook.ts"), setUpMs: 0.1 };
+const pgBoss = { load: () => import("./pg-boss.ts"), setUpMs: 0.8 };
+const graphile = { load: () => import("./graphile-worker.ts"), setUpMs: 0.3, minutesOnly: true };
+
+const entries = {
+  tickbook: { ...tickbook, tuned: false },
+  "tickbook-tuned": { ...tickbook, tuned: true },
+  "pg-boss": { ...pgBoss, tuned: false },
+  "pg-boss-tuned": { ...pgBoss, tuned: true, setUpMs: 0.5 },
+  graphile: { ...graphile, tuned: false },
+  "graphile-tuned": { ...graphile, tuned: true },
+  "bare-sql": { load: () => import("./bare-sql.ts"), tuned: false, setUpMs: 0.02 },
+};
+
+export type ContenderName = keyof typeof entries;
+export const contenders: Record<ContenderName, Entry> = entries;
+export const contenderNames = Object.keys(entries) as ContenderName[];

@@ -1,0 +1,32 @@
+import { createTickbook, defineJob, type TickbookConfig } from "../../dist/scheduler/index.js";
+import type { Contender, ContenderOptions } from "./contender.ts";
+
+const tuning: TickbookConfig = { concurrency: 100 };
+
+export async function open({
+  databaseUrl,
+  tuned,
+  keepJobsMs,
+  onStart,
+}: ContenderOptions): Promise<Contender> {
+  const job = defineJob<{ key: number }, { key: number }>({
+    name: "noop",
+    run: ({ input }) => onStart(input.key),
+  });
+  const tickbook = await createTickbook({
+    databaseUrl,
+    jobs: [job],
+    retention: { jobs: keepJobsMs },
+    ...(tuned && tuning),
+  });
+  return {
+    store: (schedules) =>
+      tickbook.schedules.upsertMany(
+        schedules.map(({ key, ...timing }) => ({ name: `schedule/${key}`, job, input: { key }, ...timing })),
+      ),
+    enqueue: (key) => tickbook.jobs.enqueue(job, { key }),
+    enqueueMany: (keys) => tickbook.jobs.enqueueMany(keys.map((key) => ({ job, input: { key } }))),
+    start: () => tickbook.start(),
+    unfinishedJob: "select from tickbook.jobs where state = 'Processing' limit 1",
+  };
+}

@@ -1,0 +1,41 @@
+import { contenderNames, type ContenderName } from "../contenders/index.ts";
+import type { Measure } from "./measure.ts";
+
+const slowDrainers: ContenderName[] = ["pg-boss", "graphile"];
+
+export const drain: Measure = {
+  name: "drain",
+  title: "Draining 50,000 jobs (Graphile Worker deletes them, the others keep them): until all is stored",
+  contenders: contenderNames,
+  once: slowDrainers,
+  expectedMs: (_arena, contender) => (slowDrainers.includes(contender) ? 12_000 : 6000),
+  trial: (arena, contender) =>
+    arena.withSeat(contender, async ({ prepare, measure }) => {
+      const count = arena.sized(50_000);
+      await prepare("enqueue", { count });
+      return measure("drain", { count, waitMs: slowDrainers.includes(contender) ? 8000 : 30_000 });
+    }),
+};
+
+function pinging(apart: boolean): Pick<Measure, "expectedMs" | "trial"> {
+  return {
+    expectedMs: (_arena, contender) => (contender === "pg-boss" ? 10_000 : 3500),
+    trial: (arena, contender) =>
+      arena.withSeat(contender, ({ measure }) => measure("ping", { count: 100, waitMs: 6000, apart })),
+  };
+}
+
+export const latency: Measure = {
+  name: "latency",
+  title: "Enqueue to handler in one process, one job at a time: p50",
+  contenders: ["tickbook", "pg-boss", "pg-boss-tuned", "graphile", "graphile-tuned"],
+  once: ["pg-boss"],
+  ...pinging(false),
+};
+
+export const notify: Measure = {
+  name: "notify",
+  title: "Enqueue to handler from a separate client, so that only NOTIFY can wake the worker: p50",
+  contenders: ["tickbook", "graphile"],
+  ...pinging(true),
+};

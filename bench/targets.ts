@@ -1,0 +1,92 @@
+import { requests } from "./measures/dashboard.ts";
+import { summarise, type Result, type Summary } from "./results.ts";
+
+type Rows = [measure: string, ...rows: string[]];
+
+export interface Target {
+  goal: string;
+  /** Undefined where what it needs was not measured. */
+  judge(results: Result[]): { found: number; against?: string; met: boolean } | undefined;
+}
+
+const peers = ["pg-boss", "pg-boss-tuned", "graphile", "graphile-tuned"];
+
+function best(results: Result[], [measure, ...rows]: Rows): Summary | undefined {
+  return rows.flatMap((row) => summarise(results, measure, row) ?? []).sort((a, b) => a.ms - b.ms)[0];
+}
+
+/** A lower bound of theirs makes the ratio an upper bound, which is enough. One of ours proves nothing. */
+function ratio(goal: string, oursAt: Rows, theirsAt: Rows, most: number, orUnderMs = 0): Target {
+  return {
+    goal,
+    judge(results) {
+      const [ours, theirs] = [best(results, oursAt), best(results, theirsAt)];
+      if (!ours || !theirs) return undefined;
+      const found = ours.ms / theirs.ms;
+      const met = !ours.atLeast && !ours.fault && (found <= most || ours.ms < orUnderMs);
+      return { found, against: oursAt[0] === theirsAt[0] ? theirs.row : theirsAt[0], met };
+    },
+  };
+}
+
+/** Judged by the worst round. */
+function limit(goal: string, [measure, ...rows]: Rows, unit: string, most: number): Target {
+  return {
+    goal,
+    judge(results) {
+      const values = results
+        .filter((result) => result.measure === measure && rows.includes(result.row))
+        .flatMap(({ beside }) => beside?.[unit] ?? []);
+      const found = Math.max(...values);
+      return values.length === 0 ? undefined : { found, met: found <= most };
+    },
+  };
+}
+
+const ours = (measure: string): Rows => [measure, "tickbook"];
+const tuned = (measure: string): Rows => [measure, "tickbook-tuned"];
+const tunedPeers: Rows = ["burst", "pg-boss-tuned", "graphile-tuned"];
+const pages = Object.keys(requests);
+
+export const targets: Target[] = [
+  ratio("burst, tuned: at most 1/5 of the best tuned peer", tuned("burst"), tunedPeers, 1 / 5),
+  ratio("burst, tuned: aim for 1/10", tuned("burst"), tunedPeers, 1 / 10),
+  ratio(
+    "burst, defaults: at most 1/10 of the best peer",
+    ours("burst"),
+    ["burst", "pg-boss", "graphile"],
+    1 / 10,
+  ),
+  ratio("history: within 1.5 times the empty database", ours("history"), ours("burst"), 1.5),
+  ratio("distinct: within 2 times the burst", ours("distinct"), ours("burst"), 2),
+  limit("distinct: the worker under 300 MB", ours("distinct"), "MB", 300),
+  ratio("huge: at most 12 times the burst", ours("huge"), ours("burst"), 12),
+  limit("huge: the worker under 300 MB", ours("huge"), "MB", 300),
+  ratio("single: no later than the best peer", ours("single"), ["single", ...peers], 1),
+  ratio("drain: at most 1/1.3 of tuned pg-boss's time", tuned("drain"), ["drain", "pg-boss-tuned"], 1 / 1.3),
+  ratio("drain: aim to pass tuned Graphile Worker", tuned("drain"), ["drain", "graphile-tuned"], 1),
+  ratio("latency: within 1.5 times the best peer", ours("latency"), ["latency", ...peers], 1.5),
+  ratio(
+    "register: at most 1/8 of pg-boss's time",
+    ours("register"),
+    ["register", "pg-boss", "pg-boss-tuned"],
+    1 / 8,
+  ),
+  ratio("idle: at most twice Graphile Worker's CPU", ours("idle"), ["idle", "graphile", "graphile-tuned"], 2),
+  limit("idle: at most 60 statements a minute", ours("idle"), "statements", 60),
+  ...pages.map((page) =>
+    ratio(
+      `${page}: within 3 times, or under 100 ms`,
+      ["dashboard", `${page}, large`],
+      ["dashboard", `${page}, small`],
+      3,
+      100,
+    ),
+  ),
+  limit(
+    "dashboard: no query a row (none over 3 times a request)",
+    ["dashboard", ...pages.map((page) => `${page}, large`)],
+    "of one kind",
+    3,
+  ),
+];

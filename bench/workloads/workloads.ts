@@ -1,0 +1,148 @@
+// What a contender's process is asked to do. Those that prepare run in a process of their own, so that the
+// memory that they use is not counted as the worker's.
+import { setTimeout as sleep } from "node:timers/promises";
+import postgres from "postgres";
+import type { Contender } from "../contenders/contender.ts";
+import type { Sample } from "../sample.ts";
+import { totalCalls, watchStatements } from "../statements.ts";
+import { percentile } from "../statistics.ts";
+import { everydaySchedules, schedulesFor, type Aim } from "./schedules.ts";
+import { now, Tally } from "./tally.ts";
+
+export interface Stage {
+  databaseUrl: string;
+  open(onStart?: (key: number) => void, keepJobsMs?: number): Promise<Contender>;
+}
+
+interface Bounded {
+  count: number;
+  waitMs: number;
+}
+
+/** Long enough for a second run of a job to show. */
+const lingerMs = 300;
+/** A worker's start-up must be over this long before its tick. */
+const readyMarginMs = 300;
+
+/** Gives a function that resolves once every outcome is stored, and tells whether that was by the deadline. */
+async function watchOutcomes(stage: Stage, contender: Contender): Promise<(by: number) => Promise<boolean>> {
+  const sql = postgres(stage.databaseUrl, { max: 1 });
+  await sql`select`;
+  return async (deadline) => {
+    while ((await sql.unsafe(contender.unfinishedJob)).length > 0) {
+      if (now() > deadline) return false;
+      await sleep(2);
+    }
+    return true;
+  };
+}
+
+/** Gives a function that tells the most memory so far, in megabytes. */
+function watchMemory(): () => number {
+  let peak = 0;
+  const look = (): number => (peak = Math.max(peak, process.memoryUsage.rss() / 1e6));
+  setInterval(look, 25);
+  return look;
+}
+
+async function store(stage: Stage, aim: Aim | { everyday: number }): Promise<Sample> {
+  const schedules = "everyday" in aim ? everydaySchedules(aim.everyday) : schedulesFor(aim);
+  const contender = await stage.open();
+  const began = now();
+  await contender.store(schedules);
+  return { ms: now() - began };
+}
+
+async function enqueue(stage: Stage, { count }: { count: number }): Promise<void> {
+  const contender = await stage.open();
+  await contender.enqueueMany(Array.from({ length: count }, (_, key) => key));
+}
+
+/** Null where it was not ready before the tick. */
+async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }): Promise<Sample | null> {
+  const { count, tick, waitMs } = aim;
+  const peakMemory = watchMemory();
+  const tally = new Tally(count);
+  const contender = await stage.open(tally.onStart, aim.keepJobsMs);
+  const outcomesStored = await watchOutcomes(stage, contender);
+  await contender.start(() => schedulesFor(aim));
+  if (now() > tick - readyMarginMs) return null;
+
+  const finished = await tally.reach(count, tick + waitMs);
+  const lateness = tally.startedAt.map((startedAt) => (startedAt || now()) - tick);
+  const stored = !finished || (await outcomesStored(now() + waitMs));
+  await sleep(lingerMs);
+  const early = lateness.some((ms) => ms < -1) ? "a job ran before its tick" : undefined;
+  return {
+    ms: percentile(lateness, 99),
+    atLeast: !finished,
+    beside: {
+      ...(finished ? count > 1 && { "ms p50": percentile(lateness, 50) } : { started: tally.started }),
+      MB: peakMemory(),
+    },
+    fault: tally.fault ?? early ?? (stored ? undefined : "outcomes were not stored"),
+  };
+}
+
+/** From the first handler's start, so that nobody's start-up counts, until the last outcome is stored. */
+async function drain(stage: Stage, { count, waitMs }: Bounded): Promise<Sample> {
+  const peakMemory = watchMemory();
+  const tally = new Tally(count);
+  const contender = await stage.open(tally.onStart);
+  const outcomesStored = await watchOutcomes(stage, contender);
+  await contender.start(() => []);
+  const deadline = now() + waitMs;
+  const finished = (await tally.reach(count, deadline)) && (await outcomesStored(deadline));
+  const ended = now();
+  const ms = ended - tally.startedAt.reduce((first, at) => Math.min(first, at || first), ended);
+  const rate = (tally.started * 1000) / ms;
+  await sleep(lingerMs);
+  return { ms, atLeast: !finished, beside: { "jobs/s": rate, MB: peakMemory() }, fault: tally.fault };
+}
+
+/** One job at a time, to an idle worker. `apart` enqueues through a client that shares nothing with it. */
+async function ping(stage: Stage, { count, waitMs, apart }: Bounded & { apart: boolean }): Promise<Sample> {
+  const tally = new Tally(count);
+  const worker = await stage.open(tally.onStart);
+  const client = apart ? await stage.open() : worker;
+  await worker.start(() => []);
+  await sleep(500);
+
+  const latencies: number[] = [];
+  for (const end = now() + waitMs; latencies.length < count && now() < end;) {
+    // At random, so as not to fall into step with a worker that polls.
+    await sleep(5 + 10 * Math.random());
+    const key = latencies.length;
+    const began = now();
+    await client.enqueue(key);
+    if (!(await tally.reach(key + 1, began + waitMs))) return { ms: now() - began, atLeast: true };
+    latencies.push(tally.startedAt[key]! - began);
+  }
+  await sleep(lingerMs);
+  return {
+    ms: percentile(latencies, 50),
+    beside: { "ms p99": percentile(latencies, 99), jobs: latencies.length },
+    fault: tally.fault,
+  };
+}
+
+/** The process's own CPU time, scaled to a minute. */
+async function idle(stage: Stage, aim: Aim & { windowMs: number }): Promise<Sample> {
+  const tally = new Tally(0);
+  await (await stage.open(tally.onStart)).start(() => schedulesFor(aim));
+  await sleep(aim.windowMs / 5);
+  const { result: cpu, statements } = await watchStatements(stage.databaseUrl, async () => {
+    const before = process.cpuUsage();
+    await sleep(aim.windowMs);
+    return process.cpuUsage(before);
+  });
+  const minutes = aim.windowMs / 60_000;
+  return {
+    ms: (cpu.user + cpu.system) / 1000 / minutes,
+    beside: { statements: totalCalls(statements) / minutes, MB: process.memoryUsage.rss() / 1e6 },
+    fault: tally.fault,
+  };
+}
+
+export const workloads = { store, enqueue, fire, drain, ping, idle };
+export type Workloads = typeof workloads;
