@@ -26,6 +26,11 @@ const engineIsFrameworkFree = {
   regex: "^(next|react|react-dom)(/|$)",
   message: "The engine knows nothing of Next or React.",
 };
+const queriesLoadLittle = {
+  regex: "^drizzle-orm(/pg-core)?$",
+  allowTypeImports: true,
+  message: "The whole of Drizzle is slow to load. Import drizzle-orm/sql/sql.",
+};
 const componentsTakeLittle = {
   regex: "^(@|(\\.\\./)*\\.\\.)/(db/|scheduler/(?!cron/)|server/(?!actions/))",
   allowTypeImports: true,
@@ -57,6 +62,11 @@ export default defineConfig(
   { files: ["components/**"], ignores: tests, rules: restrictImports(sqlStaysInDb, componentsTakeLittle) },
   { files: ["scheduler/**"], ignores: tests, rules: restrictImports(sqlStaysInDb, engineIsFrameworkFree) },
   { files: ["db/**"], ignores: tests, rules: restrictImports(engineIsFrameworkFree) },
+  {
+    files: ["db/*", "db/queries/**"],
+    ignores: tests,
+    rules: restrictImports(engineIsFrameworkFree, queriesLoadLittle),
+  },
   {
     // These run the React Compiler over every file that they are given.
     ignores: ["app/**", "components/**"],

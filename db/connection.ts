@@ -3,9 +3,12 @@ import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 export type Orm = PgDatabase<PgQueryResultHKT>;
 
 export interface RawResult {
-  columns: { name: string; typeId: number }[];
-  rows: Record<string, unknown>[];
+  columns: { name: string }[];
+  /** Instants come as Dates, and 64-bit integers as text. */
+  rows: unknown[][];
 }
+
+export type Execute = (text: string, values: unknown[]) => Promise<RawResult>;
 
 export interface Listener {
   onMessage(payload: string): void;
@@ -16,8 +19,10 @@ export interface Listener {
 /** What differs between PostgreSQL and the embedded database. */
 export interface Connection {
   kind: "postgres" | "embedded";
-  orm: Orm;
-  readResult(result: unknown): RawResult | Promise<RawResult>;
+  execute: Execute;
+  transaction<Result>(work: (execute: Execute) => Promise<Result>): Promise<Result>;
+  /** Drizzle's query builder, which the engine does without: on Node 24 it takes a second and 150 MB to load. */
+  loadOrm(): Promise<Orm>;
   /** Absent where no other process could be notifying. */
   listen?(channel: string, listener: Listener): Promise<void>;
   close(): Promise<void>;

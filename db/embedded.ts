@@ -1,14 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import { PGlite, types, type Results } from "@electric-sql/pglite";
-import { drizzle } from "drizzle-orm/pglite";
-import { DatabaseError, type Connection, type RawResult } from "./connection.ts";
+import { PGlite, types, type Transaction } from "@electric-sql/pglite";
+import { DatabaseError, type Connection, type Execute } from "./connection.ts";
 import { takeDataDirectory, type DataDirectory } from "./data-directory.ts";
 
-async function readResult(result: unknown): Promise<RawResult> {
-  // PGlite answers without leaving the event loop's turn, so a run of queries would starve every timer.
-  await setImmediate();
-  const { rows, fields } = result as Results<Record<string, unknown>>;
-  return { rows, columns: fields.map(({ name, dataTypeID }) => ({ name, typeId: dataTypeID })) };
+function executeOn(client: PGlite | Transaction): Execute {
+  return async (text, values) => {
+    const { rows, fields } = await client.query<unknown[]>(text, values, { rowMode: "array" });
+    // PGlite answers without leaving the event loop's turn, so a run of queries would starve every timer.
+    await setImmediate();
+    return { rows, columns: fields };
+  };
 }
 
 async function start(directory: DataDirectory | undefined): Promise<PGlite> {
@@ -31,8 +32,9 @@ export async function openEmbedded(dataDir?: string): Promise<Connection> {
   directory?.markInitialised();
   return {
     kind: "embedded",
-    orm: drizzle(client, { casing: "snake_case" }),
-    readResult,
+    execute: executeOn(client),
+    transaction: (work) => client.transaction((transaction) => work(executeOn(transaction))),
+    loadOrm: async () => (await import("drizzle-orm/pglite")).drizzle(client, { casing: "snake_case" }),
     async close() {
       await client.close();
       directory?.release();

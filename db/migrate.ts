@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import { DatabaseError } from "./connection.ts";
 import type { Database, Session } from "./database.ts";
 import { migrationFiles } from "./migrations/embedded.ts";

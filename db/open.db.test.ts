@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { createDatabase } from "../test/postgres.ts";
 import { embeddedMajorVersion } from "./data-directory.ts";

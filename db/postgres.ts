@@ -1,6 +1,17 @@
-import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
-import { DatabaseError, type Connection, type RawResult } from "./connection.ts";
+import { DatabaseError, type Connection, type Execute } from "./connection.ts";
+
+// Statements that follow a lock must see what its last holder wrote, whatever the server's default isolation.
+// The timeouts keep a frozen node from holding its locks. Compiling costs our statements more than it saves.
+const transactionSettings = `
+  set transaction isolation level read committed;
+  set local idle_in_transaction_session_timeout = '10s';
+  set local lock_timeout = '20s';
+  set local jit = off`;
+
+const typeIds = { unknown: 705, timestamptz: 1184 };
+// Drizzle takes the client's own parser away.
+const parsers = { [typeIds.timestamptz]: (text: string): Date => new Date(text) };
 
 function createClient(url: string): postgres.Sql {
   if (!/^postgres(ql)?:\/\//.test(url)) {
@@ -28,9 +39,13 @@ function createClient(url: string): postgres.Sql {
   }
 }
 
-function readResult(result: unknown): RawResult {
-  const rows = result as postgres.RowList<Record<string, unknown>[]>;
-  return { rows, columns: (rows.columns ?? []).map(({ name, type }) => ({ name, typeId: type })) };
+function executeOn(client: postgres.Sql | postgres.TransactionSql): Execute {
+  return async (text, values) => {
+    // The server infers the type all the same, but the driver spends no round trip on asking for it.
+    const typed = values.map((value) => client.typed(value === null ? null : String(value), typeIds.unknown));
+    const rows = await client.unsafe(text, typed).parsers(parsers).values();
+    return { rows, columns: rows.columns ?? [] };
+  };
 }
 
 function unreachable({ host, port, database }: postgres.ParsedOptions, error: unknown): DatabaseError {
@@ -49,8 +64,13 @@ export async function connectToPostgres(url: string): Promise<Connection> {
   }
   return {
     kind: "postgres",
-    orm: drizzle(client, { casing: "snake_case" }),
-    readResult,
+    execute: executeOn(client),
+    transaction: <Result>(work: (execute: Execute) => Promise<Result>) =>
+      client.begin(async (transaction) => {
+        await transaction.unsafe(transactionSettings);
+        return work(executeOn(transaction));
+      }) as Promise<Result>,
+    loadOrm: async () => (await import("drizzle-orm/postgres-js")).drizzle(client, { casing: "snake_case" }),
     async listen(channel, { onMessage, onReconnect }) {
       await client.listen(channel, onMessage, onReconnect, onReconnect);
     },

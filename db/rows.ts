@@ -1,24 +1,16 @@
 import type { RawResult } from "./connection.ts";
 
-const timestamptzTypeId = 1184;
-
 function camelCase(name: string): string {
   return name.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
 }
 
-/** Gives rows camelCase keys and Dates, which Drizzle leaves undone for raw queries. */
 export function readRows<Row>({ columns, rows }: RawResult): Row[] {
-  const fields = columns.map(({ name, typeId }) => ({
-    name,
-    key: camelCase(name),
-    isInstant: typeId === timestamptzTypeId,
-  }));
-  return rows.map((raw) => {
-    const row: Record<string, unknown> = {};
-    for (const { name, key, isInstant } of fields) {
-      const value = raw[name];
-      row[key] = isInstant && value !== null ? new Date(value as string) : value;
-    }
+  const keys = columns.map(({ name }) => camelCase(name));
+  // Copies of one object share its shape, where adding twenty keys one by one would make each row a hash table.
+  const blank: Record<string, unknown> = Object.fromEntries(keys.map((key) => [key, null]));
+  return rows.map((values) => {
+    const row = { ...blank };
+    for (let index = 0; index < keys.length; index++) row[keys[index]!] = values[index];
     return row as Row;
   });
 }

@@ -1,17 +1,30 @@
-// Fragments that carry values to either driver in the same way: as text, cast by the server.
-import { sql, type SQL } from "drizzle-orm";
+// Fragments that carry values to either driver in the same way: as text, read by the server. A parameter takes
+// its type directly, since a cast from `text` would be done again for every row.
+import { CasingCache } from "drizzle-orm/casing";
+import { sql, type BuildQueryConfig, type Query, type SQL } from "drizzle-orm/sql/sql";
 
 export type ColumnType = "bigint" | "boolean" | "float8" | "integer" | "json" | "text" | "timestamptz";
 
 /** A `json` value is given as its JSON text. */
 type Value = string | number | boolean | Date | null | undefined;
 
+const dialect: BuildQueryConfig = {
+  casing: new CasingCache(),
+  escapeName: (name) => `"${name.replaceAll('"', '""')}"`,
+  escapeParam: (index) => `$${index + 1}`,
+  escapeString: (text) => `'${text.replaceAll("'", "''")}'`,
+};
+
+export function compile(statement: SQL): Query {
+  return statement.toQuery(dialect);
+}
+
 export function instant(date: Date): SQL {
-  return sql`${date.toISOString()}::text::timestamptz`;
+  return sql`${date.toISOString()}::timestamptz`;
 }
 
 export function jsonValue(value: unknown): SQL {
-  return sql`${JSON.stringify(value)}::text::json`;
+  return sql`${JSON.stringify(value)}::json`;
 }
 
 /** An interval, from a number or from SQL that gives one. */
@@ -31,7 +44,7 @@ function arrayElement(value: Value): string {
 }
 
 export function arrayOf(type: ColumnType, values: readonly Value[]): SQL {
-  return sql`${`{${values.map(arrayElement).join(",")}}`}::text::${sql.raw(type)}[]`;
+  return sql`${`{${values.map(arrayElement).join(",")}}`}::${sql.raw(type)}[]`;
 }
 
 export type Columns<Row> = { [Key in keyof Row as Row[Key] extends Value ? Key : never]?: ColumnType };

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { createDatabase } from "../../test/postgres.ts";
 import type { Database } from "../database.ts";

@@ -1,5 +1,5 @@
 // What is wrong with an app's schedules, and with those that no app declares.
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { arrayOf, inMilliseconds } from "../../sql.ts";
 import { isFailing, isMissed, newestFinishedRun } from "../schedules/status.ts";

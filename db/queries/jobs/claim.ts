@@ -1,4 +1,4 @@
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, arrayOf, inMilliseconds, milliseconds } from "../../sql.ts";
 import { isClaimable } from "./states.ts";

@@ -1,4 +1,4 @@
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { arrayOf, inMilliseconds, milliseconds, tableOf } from "../../sql.ts";
 import type { Claim } from "./leases.ts";

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { arrayOf, inMilliseconds } from "../../sql.ts";
 import { isWaiting } from "./states.ts";

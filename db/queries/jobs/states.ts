@@ -1,5 +1,5 @@
 // Job states as SQL, for the table under the alias `j`. Each is spelt as its partial index spells it.
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import type { JobState } from "../../vocabulary.ts";
 

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 
 /** The embedded database has no autovacuum and no checkpointer, and grows without end unless it is told. */

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, arrayOf, inMilliseconds, instant } from "../../sql.ts";
 import { passColumns, type PassSchedule } from "./stored.ts";

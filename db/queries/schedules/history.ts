@@ -1,4 +1,4 @@
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { arrayOf, instant, windowed, type Window } from "../../sql.ts";
 import type { JobState } from "../../vocabulary.ts";

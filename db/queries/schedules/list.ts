@@ -1,4 +1,4 @@
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, windowed, type Window } from "../../sql.ts";
 import type { FinalState, JobState } from "../../vocabulary.ts";

@@ -1,5 +1,5 @@
 // A schedule's statuses as SQL, for the table under the alias `s`.
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import { arrayOf, tableOf } from "../../sql.ts";
 import { cronInForce, zoneInForce, type Timing } from "./stored.ts";
 

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, columnList, tableOf, windowed, type Window } from "../../sql.ts";
 import type { AuditAction, AuditChanges, AuditTargetType } from "../../vocabulary.ts";

@@ -1,4 +1,4 @@
-import { sql, type SQL } from "drizzle-orm";
+import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { advisoryLock, jsonValue, milliseconds } from "../../sql.ts";
 import type { DeclarationProblem } from "../../vocabulary.ts";

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, windowed, type Window } from "../../sql.ts";
 import type { Task } from "../../vocabulary.ts";

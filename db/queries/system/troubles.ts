@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { inMilliseconds } from "../../sql.ts";
 import { isClaimable } from "../jobs/states.ts";
