@@ -1,0 +1,135 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import type { Tickbook } from "tickbook";
+import {
+  button,
+  chooseFromMenu,
+  expect,
+  findRow,
+  leapDays,
+  pathOf,
+  test,
+  toast,
+  visit,
+} from "./support/fixtures.ts";
+
+// Far from the server's zone, so that a time rendered in the wrong one would fail hydration.
+test.use({ timezoneId: "Asia/Kathmandu", locale: "de-DE" });
+
+const longName = `nightly/${"W".repeat(192)}`;
+
+async function expectAccessible(page: Page) {
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const axe = new AxeBuilder({ page }).setLegacyMode();
+    // Only colours differ between the themes.
+    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
+    else axe.options({ rules: { "target-size": { enabled: true } } });
+    const { violations } = await axe.analyze();
+    expect(
+      violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`)),
+    ).toEqual([]);
+  }
+}
+
+async function expectToFitAPhone(page: Page) {
+  await page.setViewportSize({ width: 375, height: 667 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+}
+
+async function failedJob(tickbook: Tickbook) {
+  return (await tickbook.jobs.list({ schedule: "nightly/ledger" })).items[0]!.id;
+}
+
+const pages: Record<string, (tickbook: Tickbook) => string | Promise<string>> = {
+  "the list": () => "/recurring?q=nightly/",
+  "a recurring job": () => pathOf(longName),
+  "a recurring job with a past": () => pathOf("nightly/export"),
+  "the new form": () => "/recurring/new",
+  "the edit form": () => `${pathOf(longName)}/edit`,
+  "the timeline": () => "/timeline?q=nightly/&span=7d",
+  Jobs: () => `/jobs?schedule=${longName}`,
+  "a job": async (tickbook) => `/jobs/${await failedJob(tickbook)}`,
+  Queues: () => "/queues",
+  System: () => "/system?task=cleanup",
+  Audit: () => `/audit?target=${longName}`,
+};
+
+test.beforeAll(async ({ tickbook }) => {
+  const long = "W".repeat(200);
+  await tickbook.schedules.upsert(
+    { name: longName, cron: leapDays, job: "echo", queue: long, input: long },
+    { actor: long },
+  );
+  await tickbook.schedules.trigger(longName);
+  await tickbook.schedules.disable(longName, { actor: long, note: long });
+});
+
+for (const [title, pathFor] of Object.entries(pages)) {
+  test(`${title} is accessible in both themes, and fits a phone`, async ({ page, tickbook }) => {
+    await visit(page, await pathFor(tickbook));
+    await expectAccessible(page);
+    await expectToFitAPhone(page);
+  });
+}
+
+test("a dialog is accessible in both themes, and fits a phone", async ({ page }) => {
+  await chooseFromMenu(page, await findRow(page, longName), "Change the note");
+  await expect(page.getByLabel("Note")).toBeFocused();
+  await expectAccessible(page);
+  await expectToFitAPhone(page);
+});
+
+test("what does not exist is a designed 404", async ({ page, allowInConsole }) => {
+  allowInConsole.push(/404/);
+  const titles = {
+    "/nowhere": "Page not found",
+    "/recurring/%00!": "Recurring job not found",
+    [`${pathOf("never defined")}/edit`]: "Recurring job not found",
+    "/jobs/banana": "Job not found",
+  };
+  for (const [path, title] of Object.entries(titles)) {
+    expect((await page.goto(path))?.status()).toBe(404);
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(title);
+  }
+  await expectAccessible(page);
+});
+
+test("a lost connection is shown, with the age of the data, until it is back", async ({
+  page,
+  context,
+  allowInConsole,
+}) => {
+  allowInConsole.push(/ERR_INTERNET_DISCONNECTED/);
+  const row = await findRow(page, "nightly/export");
+  await context.setOffline(true);
+  await expect(page.getByRole("banner")).toContainText(/Connection lostOld data, from \d+s ago/);
+  await button(row, "Trigger").click();
+  await expect(toast(page, "The server did not answer")).toBeVisible();
+
+  await context.setOffline(false);
+  await expect(page.getByRole("banner").getByRole("status")).toHaveText("Live");
+});
+
+test("times follow the server's clock, and a hidden tab asks for nothing", async ({ page }) => {
+  await page.clock.install({ time: "2001-01-01T00:00Z" });
+  const next = (await findRow(page, "tenants/07000")).getByRole("cell").nth(4).locator("time");
+  await expect(next).toHaveText(/^in [456]h/);
+  await next.hover();
+  await expect(page.getByRole("tooltip")).toHaveText(/^Local.*:45:00UTC.*:00:00$/);
+
+  const pollsInAMinute = async (visibilityState: string) => {
+    await page.evaluate((value) => {
+      Object.defineProperty(document, "visibilityState", { value, configurable: true });
+      const polls: string[] = [];
+      Object.assign(window, {
+        polls,
+        fetch: async (url: string) => (polls.push(url), new Response(null, { status: 503 })),
+      });
+    }, visibilityState);
+    await page.clock.runFor(60_000);
+    return page.evaluate("polls.length");
+  };
+  expect(await pollsInAMinute("hidden")).toBe(0);
+  expect(await pollsInAMinute("visible")).toBeGreaterThan(0);
+});

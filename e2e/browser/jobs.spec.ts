@@ -1,0 +1,81 @@
+import { button, expect, panel, rowOf, test, toast, visit } from "./support/fixtures.ts";
+
+test("a failed job shows each attempt's error, causes and log, and can be retried", async ({
+  page,
+  tickbook,
+}) => {
+  const { jobId } = await tickbook.jobs.enqueue("broken", { account: "<i>7</i>" });
+  await visit(page, `/jobs/${jobId}`);
+  const error = panel(page, "Error");
+  await expect(error).toContainText("Error: The <b>ledger</b> could not be read on attempt 2");
+  await expect(error).toContainText("Caused by Error: ENOENT");
+  await expect(error.getByRole("list").first().getByRole("listitem").first()).toContainText(
+    /explain .*jobs\.ts:\d+/,
+  );
+  await expect(panel(page, "Input")).toContainText('"account": "<i>7</i>"');
+
+  await button(page, /^Attempt 1/).click();
+  await expect(error).toContainText("on attempt 1");
+  await expect(page.getByRole("log")).toHaveText(/warnTrying for time number 1$/);
+
+  await button(page, "Retry").click();
+  await expect(button(page, /^Attempt 3/)).toBeVisible();
+  await expect(panel(page, "Audit trail")).toContainText("Retried by local");
+});
+
+test("a running job's log grows on the page until it is cancelled", async ({ page, tickbook }) => {
+  const { jobId } = await tickbook.jobs.enqueue("endless");
+  await visit(page, `/jobs/${jobId}`);
+  const steps = page.getByRole("log").getByText(/^Step \d+$/);
+  await expect(steps.first()).toHaveText("Step 1");
+  await expect(steps.nth(await steps.count())).toBeAttached();
+
+  await button(page, "Cancel").click();
+  await expect(button(page, "Retry")).toBeVisible();
+  const written = await tickbook.jobs.logs(jobId);
+  await expect(steps).toHaveText(written.map(({ line }) => `Step ${line}`));
+});
+
+test("a paused queue holds its jobs, which can be cancelled and retried in bulk", async ({
+  page,
+  tickbook,
+}) => {
+  await tickbook.jobs.enqueue("echo", null, { queue: "mail", runAt: "2099-01-01T00:00:00Z" });
+  await visit(page, "/queues");
+  const queue = rowOf(page, "mail");
+  await button(queue, "Pause").click();
+  await expect(queue).toContainText("Pausedby local");
+  await tickbook.jobs.enqueueMany([1, 2, 3].map((input) => ({ job: "echo", input, queue: "mail" })));
+  await queue.getByRole("link", { name: "3", exact: true }).click();
+
+  async function applyToPage(verb: string) {
+    await page.getByLabel("Select this page").check();
+    await button(panel(page, "Selection"), verb).click();
+    await button(page.getByRole("dialog"), verb).click();
+  }
+  await expect(page).toHaveURL("/jobs?queue=mail&state=Enqueued");
+  await applyToPage("Cancel");
+  await expect(toast(page, "Cancelled 3 jobs")).toBeVisible();
+  await button(page, "Deleted 3").click();
+  await applyToPage("Retry");
+  await expect(button(page, "Enqueued 3")).toBeVisible();
+
+  await page.getByRole("link", { name: "Queues" }).click();
+  await button(queue, "Resume").click();
+  await expect.poll(async () => (await tickbook.jobs.counts({ queue: "mail" })).states.Completed).toBe(3);
+});
+
+test("System lists the node and what its tasks did", async ({ page }) => {
+  await visit(page, "/system");
+  await expect(panel(page, "Nodes").getByRole("row", { name: /Alive/ })).toContainText(
+    "4 job types from all queues",
+  );
+  await button(page, "Cleanup").click();
+  await expect(page).toHaveURL("/system?task=cleanup");
+  await expect(panel(page, "Task history").getByRole("row", { name: /^Scheduler/ })).toHaveCount(0);
+  await expect(
+    panel(page, "Task history")
+      .getByRole("row", { name: /^Cleanup/ })
+      .first(),
+  ).toBeVisible();
+});

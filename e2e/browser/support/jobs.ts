@@ -1,0 +1,39 @@
+import { readFile } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
+import { defineJob } from "tickbook";
+import { z } from "zod";
+
+export const echo = defineJob({
+  name: "echo",
+  run({ input, log }) {
+    log.info("Echoing", input);
+    return { echoed: input };
+  },
+});
+
+export const digest = defineJob({
+  name: "send-digest",
+  input: z.object({ list: z.string() }),
+  run: ({ input }) => ({ sentTo: input.list }),
+});
+
+export const broken = defineJob({
+  name: "broken",
+  retry: { attempts: 2, delays: [10] },
+  async run({ attempt, log }) {
+    log.warn(`Trying for time number ${attempt}`);
+    await readFile("/no/such/ledger.csv").catch(function explain(cause) {
+      throw new Error(`The <b>ledger</b> could not be read on attempt ${attempt}`, { cause });
+    });
+  },
+});
+
+export const endless = defineJob({
+  name: "endless",
+  async run({ log, signal }) {
+    for (let step = 1; ; step++) {
+      log.info(`\u001b[32mStep ${step}\u001b[0m`);
+      await setTimeout(200, undefined, { signal });
+    }
+  },
+});

@@ -1,0 +1,55 @@
+import postgres from "postgres";
+import { defineJob } from "tickbook";
+import { createTestTickbook } from "tickbook/testing";
+import { broken, echo } from "./jobs.ts";
+
+const hourMs = 3_600_000;
+
+/** Daily, some hours from now, so that the time of day at which the tests run never matters. */
+export function dailyIn(hours: number): string {
+  return `0 ${new Date(Date.now() + hours * hourMs).getUTCHours()} * * *`;
+}
+
+/**
+ * Runs the real engine through twenty days of virtual time that end seven hours ago.
+ * The server that starts afterwards finds those hours to have been an outage.
+ */
+export async function liveThePast(databaseUrl: string): Promise<void> {
+  let nights = 0;
+  const slowing = defineJob({
+    name: echo.name,
+    async run({ scheduleName }) {
+      if (scheduleName !== "nightly/export") return;
+      await past.sleep(++nights * 60_000);
+      if (nights === 5) throw new Error("The disk was full");
+    },
+  });
+  const past = await createTestTickbook({
+    databaseUrl,
+    now: new Date(Date.now() - (20 * 24 + 7) * hourMs),
+    retention: { jobs: "30d", sweepEvery: "1d" },
+    jobs: [slowing, { ...broken, retry: { attempts: 1 } }],
+    schedules: [{ name: "declared/renamed", cron: dailyIn(10), job: "echo", enabled: false }],
+  });
+
+  await past.schedules.upsertMany([
+    { name: "nightly/export", cron: dailyIn(12), job: "echo" },
+    { name: "nightly/ledger", cron: dailyIn(12), job: "broken" },
+  ]);
+  await past.advance("20d");
+  await past.schedules.upsertMany([
+    { name: "minutely/sync", cron: "* * * * *", job: "echo" },
+    { name: "zones/misspelt", cron: "0 8 * * *", job: "echo" },
+    ...Array.from({ length: 10_000 }, (_, index) => ({
+      name: `tenants/${String(index).padStart(5, "0")}`,
+      cron: dailyIn(index < 4000 ? -3 : 6),
+      job: "echo",
+    })),
+  ]);
+  await past.stop();
+
+  // As a node with newer zone data could have stored it.
+  const sql = postgres(databaseUrl);
+  await sql`update tickbook.schedules set time_zone = 'America/New_Yrok' where name = 'zones/misspelt'`;
+  await sql.end();
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from "tickbook";
+import { broken, digest, echo, endless } from "./jobs.ts";
+
+export default defineConfig({
+  jobs: [echo, digest, broken, endless],
+  retention: { jobs: "1h", sweepEvery: "2s" },
+  schedules: [
+    { name: "declared/digest", cron: "0 2 * * *", job: digest, input: { list: "daily" }, enabled: false },
+    { name: "declared/typo", cron: "0 9 * * MON-FRI", job: echo },
+  ],
+});
