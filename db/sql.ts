@@ -39,12 +39,20 @@ export function inMilliseconds(time: SQL): SQL {
 
 function arrayElement(value: Value): string {
   if (value === null || value === undefined) return "NULL";
-  if (typeof value === "string") return `"${value.replace(/["\\]/g, "\\$&")}"`;
+  if (typeof value === "string") return `"${/["\\]/.test(value) ? value.replace(/["\\]/g, "\\$&") : value}"`;
   return value instanceof Date ? value.toISOString() : String(value);
 }
 
 export function arrayOf(type: ColumnType, values: readonly Value[]): SQL {
-  return sql`${`{${values.map(arrayElement).join(",")}}`}::${sql.raw(type)}[]`;
+  // Most of a batch's columns repeat one value.
+  let previous: unknown = null;
+  let element = arrayElement(null);
+  const elements = values.map((value) => {
+    const current = value instanceof Date ? value.getTime() : value;
+    if (current !== previous) [previous, element] = [current, arrayElement(value)];
+    return element;
+  });
+  return sql`${`{${elements.join(",")}}`}::${sql.raw(type)}[]`;
 }
 
 export type Columns<Row> = { [Key in keyof Row as Row[Key] extends Value ? Key : never]?: ColumnType };
@@ -59,14 +67,25 @@ export function columnList(columns: object): SQL {
 
 /** Objects as a table for a FROM clause, with snake_case columns and their position from 1 as `ordinal`. */
 export function tableOf<Row>(alias: string, rows: readonly Row[], columns: NoInfer<Columns<Row>>): SQL {
-  const arrays = Object.entries(columns).map(([key, type]) =>
-    arrayOf(
-      type as ColumnType,
-      rows.map((row) => row[key as keyof Row] as Value),
-    ),
-  );
+  const arrays = Object.entries(columns).map(([key, type], index) => {
+    const values = rows.map((row) => row[key as keyof Row] as Value);
+    // `unnest` fills up the shorter arrays with nulls.
+    if (index > 0) values.length = values.findLastIndex((value) => value != null) + 1;
+    return arrayOf(type as ColumnType, values);
+  });
   const names = columnList(columns);
   return sql`unnest(${sql.join(arrays, sql`, `)}) with ordinality as ${sql.raw(alias)} (${names}, ordinal)`;
+}
+
+/**
+ * Always true of a `tableOf`, but the planner expects few rows to pass. It then finds their partners in a join by
+ * key, where it would read a whole table of some tens of thousands of rows for each batch.
+ */
+export const joinByKey = sql.raw("ordinal + 0 = ordinal");
+
+/** A limit that the planner cannot see, so that it walks an index in order even where it expects few rows to sort. */
+export function firstRows(count: number): SQL {
+  return sql`limit (select ${count}::bigint)`;
 }
 
 /** The conditions that are given, joined by AND. */

@@ -32,7 +32,7 @@ onBothDatabases((createCluster) => {
       await tickbook.schedules.upsert(minutely);
       await cancelJobs(database, [(await tickbook.schedules.trigger("s")).jobId], "ada");
       await jump("1m");
-      const [schedule] = await findDue(database, { now: now(), after: undefined, limit: 1 });
+      const [schedule] = await findDue(database, 1);
       const plan = {
         schedule: schedule!,
         skips: [],

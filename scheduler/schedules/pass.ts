@@ -18,7 +18,6 @@ export interface Unresolvable {
 }
 
 interface Pass {
-  now: Date;
   /** How many schedules it advanced. */
   settled: number;
   counts: TickCounts[];
@@ -33,10 +32,10 @@ function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
     const { ticks, error } = resolve(schedule);
     if (error) {
       pass.unresolvable.push({ id: schedule.id, name: schedule.name, message: error.message });
-    } else if (schedule.disabledUntil && schedule.disabledUntil <= pass.now) {
+    } else if (schedule.disabledUntil && schedule.disabledUntil <= schedule.now) {
       pass.resuming.push(schedule.name);
     } else {
-      const { skips, runs, cursor } = planTicks(schedule, ticks, pass.now.getTime());
+      const { skips, runs, cursor } = planTicks(schedule, ticks, schedule.now.getTime());
       settlements.push({
         schedule,
         skips,
@@ -83,19 +82,25 @@ function describe({ counts }: Pass): string {
   ]);
 }
 
-/** Settles all that is due at `now`, a batch at a time, for as long as `goOn` says so. */
+async function* dueBatches({ database }: Context, goOn: () => boolean): AsyncGenerator<DueSchedule[]> {
+  let due: DueSchedule[] = [];
+  do yield (due = await findDue(database, batchSize, due.at(-1)));
+  while (goOn() && due.length === batchSize);
+}
+
+/** Settles all that is due, a batch at a time, for as long as `goOn` says so. */
 export async function makePass(
   context: Context,
-  now: Date,
   goOn: () => boolean,
 ): Promise<Pick<Pass, "settled" | "unresolvable">> {
   const recordLine = beginTask(context, "scheduler");
-  const pass: Pass = { now, settled: 0, counts: [], unresolvable: [], resuming: [] };
-  let due: DueSchedule[] = [];
-  do {
-    due = await findDue(context.database, { now, after: due.at(-1), limit: batchSize });
-    await settleBatch(context, pass, due);
-  } while (goOn() && due.length === batchSize);
+  const pass: Pass = { settled: 0, counts: [], unresolvable: [], resuming: [] };
+  const batches = dueBatches(context, goOn);
+  async function settleBatches(): Promise<void> {
+    for await (const due of batches) await settleBatch(context, pass, due);
+  }
+  // One plans while the other waits for its commit.
+  await Promise.all([settleBatches(), settleBatches()]);
 
   for (const names of inBatches(pass.resuming)) await resume(context, pass, names);
   if (pass.counts.length > 0) await recordLine(describe(pass));

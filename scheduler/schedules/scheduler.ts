@@ -1,11 +1,13 @@
-import { lookAhead } from "../../db/queries/schedules/due.ts";
+import { timeToNextDue } from "../../db/queries/schedules/due.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { quoted } from "../words.ts";
 import { makePass, type Unresolvable } from "./pass.ts";
 
-const firstBackoffMs = 10;
-const longestBackoffMs = 1000;
+/** Nothing at first, as the pass may only have come a moment early; then doubling, up to a second. */
+function backoffMs(blockedPasses: number): number {
+  return blockedPasses === 1 ? 0 : Math.min(2 ** blockedPasses, 1000);
+}
 
 /** Makes a pass whenever something is due, and sleeps in between. Every node runs one; none leads. */
 export class Scheduler {
@@ -13,8 +15,7 @@ export class Scheduler {
   readonly #context: Context;
   /** They stay due, for nodes that can resolve them, so they must not keep this one awake. */
   #unresolvableIds: string[] = [];
-  #nextRetryMs = 0;
-  #backoffMs = 0;
+  #blockedPasses = 0;
   #lastProgressMs: number;
 
   constructor(context: Context) {
@@ -25,10 +26,7 @@ export class Scheduler {
       step: () => this.#step(),
       pollMs: context.signals.pollMs,
     });
-    context.signals.on("schedules", () => {
-      this.#nextRetryMs = 0;
-      this.loop.wake();
-    });
+    context.signals.on("schedules", this.loop.wake);
   }
 
   get isStalled(): boolean {
@@ -44,24 +42,18 @@ export class Scheduler {
   }
 
   async #step(): Promise<number | null> {
-    const { database, clock, signals } = this.#context;
-    const retriesUnresolvable = clock.elapsedMs() >= this.#nextRetryMs;
-    if (retriesUnresolvable) this.#nextRetryMs = clock.elapsedMs() + signals.pollMs();
-    const { now, waitMs } = await lookAhead(database, retriesUnresolvable ? [] : this.#unresolvableIds);
-    if (waitMs === null || waitMs > 0) {
-      this.#lastProgressMs = clock.elapsedMs();
-      return waitMs;
-    }
-
-    const { settled, unresolvable } = await makePass(this.#context, now, () => {
+    const { database, clock } = this.#context;
+    const { settled, unresolvable } = await makePass(this.#context, () => {
       this.#lastProgressMs = clock.elapsedMs();
       return this.loop.isOn;
     });
     this.#noteUnresolvable(unresolvable);
+
+    const waitMs = await timeToNextDue(database, this.#unresolvableIds);
     // Due schedules that could not be settled are locked by someone, perhaps for long.
-    const isBlocked = settled === 0 && !(retriesUnresolvable && unresolvable.length > 0);
-    this.#backoffMs = isBlocked ? Math.min(2 * this.#backoffMs || firstBackoffMs, longestBackoffMs) : 0;
-    return this.#backoffMs;
+    const isBlocked = settled === 0 && waitMs !== null && waitMs <= 0;
+    this.#blockedPasses = isBlocked ? this.#blockedPasses + 1 : 0;
+    return isBlocked ? backoffMs(this.#blockedPasses) : waitMs;
   }
 
   #noteUnresolvable(schedules: Unresolvable[]): void {

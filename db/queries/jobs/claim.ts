@@ -1,6 +1,6 @@
 import { sql, type SQL } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
-import { allOf, arrayOf, inMilliseconds, milliseconds } from "../../sql.ts";
+import { allOf, arrayOf, firstRows, inMilliseconds, milliseconds } from "../../sql.ts";
 import { isClaimable } from "./states.ts";
 
 /** What a worker is able to run. */
@@ -71,7 +71,7 @@ export function claimJobs(session: Session, request: ClaimRequest): Promise<Clai
         where ${isClaimable} and j.queue = turn.queue and run_at <= ${now}
           and job = any (${arrayOf("text", request.types)})
         order by run_at, id
-        limit ${limit}
+        ${firstRows(limit)}
         for update skip locked
       ) due
       limit ${limit}

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
-import { milliseconds, tableOf } from "../../sql.ts";
+import { joinByKey, milliseconds, tableOf } from "../../sql.ts";
 import type { AttemptOutcome, FinalState } from "../../vocabulary.ts";
 import { claimColumns, type Claim } from "./leases.ts";
 
@@ -65,7 +65,7 @@ export async function storeOutcomes(session: Session, outcomes: Outcome[]): Prom
           result = o.result
       from ${tableOf("o", outcomes, outcomeColumns)}
       -- "|| ''" keeps the planner on the primary key, and off the index of every Processing job.
-      where j.id = o.id and j.claim = o.claim and j.state || '' = 'Processing'
+      where j.id = o.id and j.claim = o.claim and j.state || '' = 'Processing' and ${joinByKey}
       returning j.id, j.state, j.attempt, j.node, j.started_at, j.error, o.attempt_outcome, o.ran_ms
     ), archived as (
       -- The job's row tells the story of a last attempt, but for how a node came to drop it.

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
-import { columnList, tableOf } from "../../sql.ts";
+import { columnList, joinByKey, tableOf } from "../../sql.ts";
 import type { EntrySource, SkipReason } from "../../vocabulary.ts";
 
 export interface NewEntry {
@@ -79,6 +79,7 @@ export async function commitAdvances(
         where s.id = plan.id and s.version = plan.version
         for update skip locked
       ) unchanged
+      where ${joinByKey}
     ), advanced as (
       update tickbook.schedules s
       set version = s.version + 1,

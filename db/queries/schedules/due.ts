@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
-import { allOf, arrayOf, inMilliseconds, instant } from "../../sql.ts";
+import { allOf, arrayOf, firstRows, inMilliseconds, instant } from "../../sql.ts";
 import { passColumns, type PassSchedule } from "./stored.ts";
 
 /** The expression of the index `schedules_due`. */
@@ -9,42 +9,32 @@ const dueAt = sql`least(s.next_tick, s.disabled_until)`;
 export interface DueSchedule extends PassSchedule {
   name: string;
   dueAt: Date;
-}
-
-interface DueQuery {
+  /** The database's time when the pass read its first batch. */
   now: Date;
-  /** The last schedule of the previous batch. */
-  after: DueSchedule | undefined;
-  limit: number;
 }
 
-/** Takes no locks: the commit checks each schedule's version instead. */
-export function findDue(session: Session, { now, after, limit }: DueQuery): Promise<DueSchedule[]> {
+/** The batch that follows the schedule `after`. Takes no locks: the commit checks each schedule's version instead. */
+export function findDue(session: Session, limit: number, after?: DueSchedule): Promise<DueSchedule[]> {
+  const now = after ? instant(after.now) : session.now;
   const isWanted = allOf(
-    sql`${dueAt} <= ${instant(now)}`,
+    sql`${dueAt} <= ${now}`,
     after && sql`(${dueAt}, s.id) > (${instant(after.dueAt)}, ${after.id}::bigint)`,
   );
   return session.query(sql`
-    select ${passColumns}, s.name, ${dueAt} as due_at
+    select ${passColumns}, s.name, ${dueAt} as due_at, ${now} as now
     from tickbook.schedules s
     where ${isWanted}
     order by ${dueAt}, s.id
-    limit ${limit}`);
+    ${firstRows(limit)}`);
 }
 
-export interface Outlook {
-  now: Date;
-  /** Until the next schedule is due: not above 0 where one is already, and null where none ever will be. */
-  waitMs: number | null;
-}
-
-export function lookAhead(session: Session, ignoredIds: string[]): Promise<Outlook> {
-  return session.one(sql`
-    select ${session.now} as now, (
-      select ${inMilliseconds(sql`${dueAt} - ${session.now}`)}
-      from tickbook.schedules s
-      where ${dueAt} is not null and s.id <> all (${arrayOf("bigint", ignoredIds)})
-      order by ${dueAt}
-      limit 1
-    ) as wait_ms`);
+/** Milliseconds until the next schedule is due: not above 0 where one is already, and null where none ever will be. */
+export async function timeToNextDue(session: Session, ignoredIds: string[]): Promise<number | null> {
+  const [next] = await session.query<{ waitMs: number }>(sql`
+    select ${inMilliseconds(sql`${dueAt} - ${session.now}`)} as wait_ms
+    from tickbook.schedules s
+    where ${dueAt} is not null and s.id <> all (${arrayOf("bigint", ignoredIds)})
+    order by ${dueAt}
+    limit 1`);
+  return next?.waitMs ?? null;
 }

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
-import { arrayOf, columnList, tableOf } from "../../sql.ts";
+import { arrayOf, columnList, joinByKey, tableOf } from "../../sql.ts";
 import { definitionColumns, storedColumns, type Definition, type StoredSchedule } from "./stored.ts";
 
 export interface NewSchedule extends Definition {
@@ -69,7 +69,7 @@ export async function saveSchedules(session: Session, schedules: StoredSchedule[
       select ${columnList(editableColumns)} from (select edited.*) fields
     )
     from ${tableOf("edited", schedules, { id: "bigint", ...editableColumns })}
-    where s.id = edited.id`);
+    where s.id = edited.id and ${joinByKey}`);
 }
 
 /** Voids plans that were made before these schedules had a live job again. */
