@@ -4,6 +4,8 @@ const config: NextConfig = {
   agentRules: false,
   poweredByHeader: false,
   devIndicators: false,
+  // Gives `forbidden()`, the only way for a page to answer 403.
+  experimental: { authInterrupts: true },
   images: { unoptimized: true },
   // `npm test` checks types. The build also runs on install, where that would only cost time.
   typescript: { ignoreBuildErrors: true },

@@ -1,8 +1,10 @@
 import { GeistMono } from "geist/font/mono";
 import { GeistSans } from "geist/font/sans";
 import type { Metadata } from "next";
+import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { EarlyScript } from "@/components/shell/early-script";
+import { nonceHeader } from "@/server/http/security-headers";
 import "./globals.css";
 
 export const dynamic = "force-dynamic";
@@ -12,12 +14,13 @@ export const metadata: Metadata = {
   robots: { index: false },
 };
 
-export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
+export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const nonce = (await headers()).get(nonceHeader) ?? undefined;
   return (
     // The early script adds an attribute here before React hydrates.
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
       <head>
-        <EarlyScript />
+        <EarlyScript nonce={nonce} />
       </head>
       <body>{children}</body>
     </html>

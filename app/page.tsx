@@ -1,5 +1,7 @@
 import { redirect } from "next/navigation";
+import { authorisePage } from "@/server/auth/page-access";
 
-export default function HomePage(): never {
+export default async function HomePage(): Promise<never> {
+  await authorisePage("viewer");
   redirect("/recurring");
 }

@@ -15,7 +15,9 @@ import { logsCommand } from "./commands/logs.ts";
 import { migrateCommand } from "./commands/migrate.ts";
 import { retryCommand } from "./commands/retry.ts";
 import { startCommand } from "./commands/start.ts";
+import { tokenCommand } from "./commands/token.ts";
 import { triggerCommand } from "./commands/trigger.ts";
+import { userCommand } from "./commands/user.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { loadEnvironment } from "./environment.ts";
 
@@ -36,6 +38,7 @@ const groups: Record<string, Command[]> = {
     cancelCommand(),
     retryCommand(),
   ],
+  "Manage access:": [userCommand(), tokenCommand()],
   "Manage the database:": [migrateCommand(), copyCommand()],
 };
 for (const [heading, commands] of Object.entries(groups)) {

@@ -63,3 +63,7 @@ export interface DeclarationProblem {
 }
 
 export type IncidentKind = "failing" | "missed" | "slow" | "unclaimed" | "unresolvable";
+
+/** Each role may do all that those before it may. */
+export const roles = ["viewer", "operator", "admin"] as const;
+export type Role = (typeof roles)[number];

@@ -9,6 +9,7 @@ export const errorCodes = [
   "too_large",
   "unauthenticated",
   "forbidden",
+  "rate_limited",
   "unavailable",
 ] as const;
 export type ErrorCode = (typeof errorCodes)[number];

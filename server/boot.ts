@@ -1,7 +1,9 @@
+import type { Database } from "../db/database.ts";
 import { openDatabase } from "../db/open.ts";
 import type { Tickbook } from "../scheduler/api.ts";
 import type { Logger } from "../scheduler/logger.ts";
 import { assembleTickbook, checkSettings } from "../scheduler/tickbook.ts";
+import { listenForCommands } from "./auth/control/listen.ts";
 import { loadProject } from "./config/project.ts";
 import { databaseLocation, describeLocation } from "./database-location.ts";
 
@@ -14,6 +16,7 @@ export interface NodeOptions {
 
 export interface BootedNode {
   tickbook: Tickbook;
+  database: Database;
   /** Reads the schedules file again and applies it. */
   reload(): Promise<void>;
 }
@@ -36,10 +39,12 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
   }
   logger.info({}, `Opening ${describeLocation(location)}`);
   const database = await openDatabase({ ...location, migrate: options.migrate });
+  if ("dataDir" in location) await listenForCommands(database, location.dataDir, logger);
 
   const tickbook = assembleTickbook(database, { ...project.options, logger });
   return {
     tickbook,
+    database,
     async reload() {
       await tickbook.declare(await project.reloadDeclarations());
       logger.info({}, "Reloaded the schedules");

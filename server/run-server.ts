@@ -1,8 +1,10 @@
-import { TickbookError } from "../scheduler/errors.ts";
 import type { Logger } from "../scheduler/logger.ts";
-import { isLoopback } from "./auth/origin.ts";
+import { addressReader } from "./auth/client-address.ts";
+import type { Guard } from "./auth/guard.ts";
+import { startGuard } from "./auth/start-guard.ts";
 import { boot, type BootedNode, type NodeOptions } from "./boot.ts";
 import { exitWithError } from "./exit.ts";
+import { behindGate } from "./http/gate.ts";
 import { listen, type Address, type Listener } from "./http/listener.ts";
 import { prepareNext } from "./http/next-app.ts";
 import { createLogger } from "./logging/logger.ts";
@@ -12,13 +14,21 @@ import { setRunningNode } from "./running-node.ts";
 
 export interface ServerOptions extends NodeOptions, Address {
   dashboardOnly?: boolean;
+  /** The proxies whose `X-Forwarded-For` is believed. */
+  trustProxy?: string;
 }
 
 /** Hands the node to Next.js, and resolves once the instrumentation hook has started it. */
-function offerToNext({ tickbook }: BootedNode, logger: Logger, options: ServerOptions): Promise<void> {
+function offerToNext(
+  { tickbook }: BootedNode,
+  guard: Guard,
+  logger: Logger,
+  options: ServerOptions,
+): Promise<void> {
   return new Promise((resolve) => {
     setRunningNode({
       tickbook,
+      guard,
       logger,
       metrics: createMetrics(tickbook),
       async start() {
@@ -30,22 +40,21 @@ function offerToNext({ tickbook }: BootedNode, logger: Logger, options: ServerOp
 }
 
 async function bootBehind(listener: Listener, options: ServerOptions, logger: Logger): Promise<BootedNode> {
+  const addressOf = addressReader(options.trustProxy);
   const node = await boot(options, logger);
+  const guard = await startGuard(node.database, options.host, process.env, logger);
   surviveStrayErrors(logger);
   // Next reports that it is prepared without waiting for the hook.
-  const [, handler] = await Promise.all([offerToNext(node, logger, options), prepareNext(listener, logger)]);
-  listener.serve(handler);
+  const [, handler] = await Promise.all([
+    offerToNext(node, guard, logger, options),
+    prepareNext(listener, logger),
+  ]);
+  listener.serve(behindGate(handler, { guard, addressOf, logger }));
   return node;
 }
 
 /** Runs the dashboard and REST, with the scheduler and a worker, until a signal ends the process. */
 export async function runServer(options: ServerOptions): Promise<void> {
-  if (!isLoopback(options.host)) {
-    throw new TickbookError(
-      "invalid_config",
-      `Tickbook has no accounts, so it serves only this machine and not ${options.host}. Use --host 127.0.0.1.`,
-    );
-  }
   const logger = createLogger(process.env);
   // The port comes first, so that a start that cannot serve touches no database.
   const listener = await listen(options);

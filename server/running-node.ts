@@ -1,10 +1,12 @@
 import type { Tickbook } from "../scheduler/api.ts";
 import type { Logger } from "../scheduler/logger.ts";
+import type { Guard } from "./auth/guard.ts";
 import type { Metrics } from "./metrics/metrics.ts";
 
 /** What boot leaves for the instrumentation hook, pages, routes and actions. */
 export interface RunningNode {
   tickbook: Tickbook;
+  guard: Guard;
   logger: Logger;
   metrics: Metrics;
   /** Starts the scheduler and the worker. If they cannot start, the process ends with the cause. */

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { Providers } from "@/components/shell/providers";
 import { Shell } from "@/components/shell/shell";
-import { authorise } from "@/server/auth/authorise";
+import { authorisePage } from "@/server/auth/page-access";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const { role } = await authorise("viewer");
+  const { kind, actor, role } = await authorisePage("viewer");
   return (
-    <Providers role={role} now={new Date().getTime()}>
+    <Providers caller={{ kind, actor, role }} now={new Date().getTime()}>
       <Shell>{children}</Shell>
     </Providers>
   );

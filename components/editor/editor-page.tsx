@@ -1,15 +1,13 @@
 "use client";
 
-import { Info, Lock } from "lucide-react";
+import { Info } from "lucide-react";
 import { useRef, type ReactNode } from "react";
 import { Changes } from "@/components/audit/changes";
 import { useLiveView } from "@/components/live/use-live-view";
 import { paths } from "@/components/paths";
 import { Missing } from "@/components/shell/missing";
-import { useHasRole } from "@/components/shell/role";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
-import { EmptyState } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Snapshot } from "@/server/views/index";
 import { Preview } from "./preview";
@@ -48,13 +46,6 @@ export function EditorPage({ initial }: { initial: Snapshot<"editor"> }): ReactN
   const editor = useEditor(schedule, () =>
     form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
   );
-  if (!useHasRole("admin")) {
-    return (
-      <EmptyState wholePage icon={Lock} title="Only an admin can do this">
-        Creating and editing recurring jobs takes the admin role.
-      </EmptyState>
-    );
-  }
   if (initial.data.schedule && !schedule) return <Missing what="schedule" />;
 
   const declared = schedule?.declared ?? false;

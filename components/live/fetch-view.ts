@@ -19,8 +19,8 @@ export async function fetchView<Name extends ViewName>(
     cache: "no-store",
     signal: AbortSignal.timeout(patienceMs),
   });
-  // The page itself knows what to do with a caller who is no longer signed in.
-  if (response.status === 401) location.reload();
+  // The page itself knows what to do with a caller who is no longer signed in, or has lost its role.
+  if (response.status === 401 || response.status === 403) location.reload();
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   const snapshot = (await response.json()) as Snapshot<Name>;
   setClock(snapshot.takenAt);

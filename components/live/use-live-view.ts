@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { useFollowRole } from "@/components/shell/role";
 import type { Snapshot, ViewData, ViewName, ViewQuery } from "@/server/views/index";
 import { useConnection } from "./connection";
 import { fetchView, pollIntervalMs, viewUrl } from "./fetch-view";
@@ -25,6 +26,7 @@ export function useLiveView<Name extends ViewName>(
     refetchInterval: pollIntervalMs,
   });
   if (fetched && fetched !== shown) setShown(fetched);
+  useFollowRole(shown.role);
 
   const { setLostSince } = useConnection();
   const lostSince = isError ? shown.takenAt : null;

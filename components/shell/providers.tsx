@@ -7,8 +7,8 @@ import { useEffect, useState, type ReactNode } from "react";
 import { ConnectionProvider } from "@/components/live/connection";
 import { ClockProvider, setClock } from "@/components/time/clock";
 import { DialogHost } from "@/components/ui/dialog-host";
-import type { Role } from "@/server/auth/roles";
-import { RoleProvider } from "./role";
+import type { Caller } from "@/server/auth/guard";
+import { CallerProvider } from "./role";
 import { Toasts } from "./toasts";
 
 function createQueryClient(): QueryClient {
@@ -17,11 +17,11 @@ function createQueryClient(): QueryClient {
 }
 
 export function Providers({
-  role,
+  caller,
   now,
   children,
 }: {
-  role: Role;
+  caller: Caller;
   now: number;
   children: ReactNode;
 }): ReactNode {
@@ -30,7 +30,7 @@ export function Providers({
   return (
     <NuqsAdapter>
       <QueryClientProvider client={queryClient}>
-        <RoleProvider role={role}>
+        <CallerProvider caller={caller}>
           <ClockProvider now={now}>
             <ConnectionProvider>
               <Tooltip.Provider delayDuration={300}>
@@ -39,7 +39,7 @@ export function Providers({
               </Tooltip.Provider>
             </ConnectionProvider>
           </ClockProvider>
-        </RoleProvider>
+        </CallerProvider>
       </QueryClientProvider>
     </NuqsAdapter>
   );

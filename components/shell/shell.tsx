@@ -2,6 +2,7 @@
 
 import { WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { AccountMenu } from "@/components/access/account-menu";
 import { useConnection } from "@/components/live/connection";
 import { Relative } from "@/components/time/time";
 import { Badge } from "@/components/ui/badge";
@@ -47,6 +48,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           </Link>
           <Navigation />
           <ConnectionStatus lostSince={lostSince} />
+          <AccountMenu />
         </div>
       </header>
       <main

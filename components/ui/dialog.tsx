@@ -8,10 +8,10 @@ import { useDialogs } from "./dialog-host";
 interface DialogProps {
   title: string;
   description: ReactNode;
-  /** The label of the button that confirms. */
-  confirm: string;
+  /** The label of the button that confirms. A dialog that only tells something has none. */
+  confirm?: string;
   /** Resolves to whether it worked. The dialog stays open where it did not. */
-  onConfirm: () => Promise<boolean>;
+  onConfirm?: () => Promise<boolean>;
   danger?: boolean;
   /** A gentler way out, beside the button that confirms. */
   alternative?: ReactNode;
@@ -26,7 +26,7 @@ export function Dialog(props: DialogProps): ReactNode {
   function submit(): void {
     if (busy) return;
     startTransition(async () => {
-      if (await onConfirm()) close();
+      if (await onConfirm?.()) close();
     });
   }
 
@@ -59,14 +59,16 @@ export function Dialog(props: DialogProps): ReactNode {
               <div className="flex flex-wrap justify-end gap-2 border-t px-5 py-3">
                 <Button onClick={close}>Close</Button>
                 {alternative}
-                <Button
-                  type="submit"
-                  variant={danger ? "danger" : "primary"}
-                  busy={busy}
-                  onClick={(event) => event.detail > 1 && event.preventDefault()}
-                >
-                  {confirm}
-                </Button>
+                {confirm && (
+                  <Button
+                    type="submit"
+                    variant={danger ? "danger" : "primary"}
+                    busy={busy}
+                    onClick={(event) => event.detail > 1 && event.preventDefault()}
+                  >
+                    {confirm}
+                  </Button>
+                )}
               </div>
             </form>
           </Radix.Content>

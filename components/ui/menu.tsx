@@ -6,7 +6,9 @@ import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "./button";
 import { Link } from "./link";
 
-type MenuProps = Pick<ButtonProps, "small" | "variant" | "children"> & { label: string };
+type MenuProps = Pick<ButtonProps, "small" | "variant" | "icon" | "className" | "children"> & {
+  label: string;
+};
 
 export function Menu({ label, children, ...look }: MenuProps): ReactNode {
   return (

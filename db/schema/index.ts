@@ -1,3 +1,4 @@
+export * from "./access.ts";
 export * from "./alerts.ts";
 export * from "./gates.ts";
 export * from "./history.ts";

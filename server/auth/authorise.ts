@@ -1,27 +1,42 @@
 import { headers } from "next/headers";
+import { cache } from "react";
 import type { Tickbook } from "../../scheduler/api.ts";
 import { runningNode } from "../running-node.ts";
-import { assertLoopbackHost, assertSameSite } from "./origin.ts";
-import type { Role } from "./roles.ts";
+import type { Accounts } from "./accounts.ts";
+import type { Caller } from "./guard.ts";
+import { assertSameSite } from "./origin.ts";
+import { assertRole, type Role } from "./roles.ts";
 
 export type { Role };
 
-export interface Access {
+/** The caller's own `role` may be above the one asked for. */
+export interface Access extends Caller {
   tickbook: Tickbook;
-  /** Who is calling, for the audit log. */
-  actor: string;
-  /** The caller's own role, which may be above the one asked for. */
-  role: Role;
+  /** Throws unless the caller is an admin. */
+  accounts(): Accounts;
 }
+
+// A layout and its page both ask, and one render needs one answer.
+const identify = cache(async (): Promise<Caller> => {
+  const requestHeaders = await headers();
+  assertSameSite(requestHeaders);
+  return runningNode().guard.identify(requestHeaders);
+});
 
 /**
  * The only way from a page, route or server action to the engine.
  * Throws a `TickbookError` unless the current request holds at least the given role.
  */
-export async function authorise(_required: Role): Promise<Access> {
-  const requestHeaders = await headers();
-  assertLoopbackHost(requestHeaders);
-  assertSameSite(requestHeaders);
-  // Whoever reaches the loopback address holds every role.
-  return { tickbook: runningNode().tickbook, actor: "local", role: "admin" };
+export async function authorise(required: Role): Promise<Access> {
+  const caller = await identify();
+  assertRole(caller.role, required);
+  const { tickbook, guard } = runningNode();
+  return {
+    ...caller,
+    tickbook,
+    accounts() {
+      assertRole(caller.role, "admin");
+      return guard.accountsFor(caller.actor);
+    },
+  };
 }

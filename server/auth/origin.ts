@@ -1,27 +1,60 @@
 import { isIPv4 } from "node:net";
 import { TickbookError } from "../../scheduler/errors.ts";
 
-type RequestHeaders = Pick<Headers, "get">;
+export type RequestHeaders = Pick<Headers, "get">;
 
 /** Takes a host name or an address, with or without IPv6's brackets. */
 export function isLoopback(host: string): boolean {
-  return ["localhost", "::1", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+  const plain = host.toLowerCase().replace(/^::ffff:/, "");
+  return ["localhost", "::1", "[::1]"].includes(plain) || (isIPv4(plain) && plain.startsWith("127."));
 }
 
-/** Stops DNS rebinding, by which a foreign page reaches this machine under the page's own host name. */
-export function assertLoopbackHost(headers: RequestHeaders): void {
-  const hostName = (headers.get("host") ?? "").replace(/:\d+$/, "").toLowerCase();
-  if (!isLoopback(hostName)) {
-    throw new TickbookError("forbidden", "Tickbook has no accounts, so it answers only as localhost.");
-  }
+function listIn(headers: RequestHeaders, name: string): string[] {
+  return (
+    headers
+      .get(name)
+      ?.toLowerCase()
+      .split(/\s*,\s*/) ?? []
+  );
+}
+
+/** What the browser's address bar may hold: a proxy either passes `Host` on or names it beside its own. */
+function addressedHosts(headers: RequestHeaders): string[] {
+  return [headers.get("host")?.toLowerCase() ?? "", ...listIn(headers, "x-forwarded-host")];
+}
+
+/**
+ * False under DNS rebinding, by which a foreign page reaches this machine under the page's own host name,
+ * and where a proxy says that it passes on a request from elsewhere.
+ */
+export function isLocal(headers: RequestHeaders): boolean {
+  const hostNames = addressedHosts(headers).map((host) => host.replace(/:\d+$/, ""));
+  return [...hostNames, ...listIn(headers, "x-forwarded-for")].every(isLoopback);
+}
+
+export function assertLocal(headers: RequestHeaders): void {
+  if (isLocal(headers)) return;
+  throw new TickbookError(
+    "forbidden",
+    "Tickbook has no accounts, so it answers only as localhost. Make one with `tickbook user add`.",
+  );
 }
 
 /** Browsers name the calling page's origin on every write. Other clients send neither header. */
 export function assertSameSite(headers: RequestHeaders, method = "GET"): void {
-  const origin = headers.get("origin");
+  // Browsers send this to HTTPS and localhost alone. No page can set it, and no proxy's rewriting spoils it.
+  const site = headers.get("sec-fetch-site");
+  if (site === "same-origin") return;
+
   const isWrite = method !== "GET" && method !== "HEAD";
-  const isForeign = origin
-    ? URL.parse(origin)?.host !== headers.get("host")?.toLowerCase()
-    : isWrite && ["cross-site", "same-site"].includes(headers.get("sec-fetch-site") ?? "");
-  if (isForeign) throw new TickbookError("forbidden", "Requests from another site's pages are refused.");
+  if (isWrite && (site === "cross-site" || site === "same-site")) {
+    throw new TickbookError("forbidden", "Requests from another site's pages are refused.");
+  }
+  const origin = headers.get("origin");
+  if (origin && !addressedHosts(headers).some((host) => host === URL.parse(origin)?.host)) {
+    throw new TickbookError(
+      "forbidden",
+      "Requests from another site's pages are refused. A proxy must pass on the Host header, with its port.",
+    );
+  }
 }

@@ -1,3 +1,9 @@
-/** Each role may do all that those before it may. */
-export const roles = ["viewer", "operator", "admin"] as const;
-export type Role = (typeof roles)[number];
+import { roles, type Role } from "../../db/vocabulary.ts";
+import { TickbookError } from "../../scheduler/errors.ts";
+
+export { roles, type Role };
+
+export function assertRole(held: Role, required: Role): void {
+  if (roles.indexOf(held) >= roles.indexOf(required)) return;
+  throw new TickbookError("forbidden", `This needs the role ${required}, and yours is ${held}.`);
+}

@@ -1,23 +1,46 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { assertLoopbackHost, assertSameSite } from "../auth/origin.ts";
+import { isTickbookError } from "../../scheduler/errors.ts";
+import type { Logger } from "../../scheduler/logger.ts";
+import { clientAddressHeader, type AddressReader } from "../auth/client-address.ts";
+import type { Guard } from "../auth/guard.ts";
+import { assertLocal, assertSameSite, isLocal } from "../auth/origin.ts";
+import { requestPathHeader } from "../auth/return-path.ts";
+import { runsFromSource } from "../installation.ts";
+import type { RequestHandler } from "./listener.ts";
 import { problemOf, problemType } from "./problem.ts";
+import { setSecurityHeaders } from "./security-headers.ts";
+
+export interface Gate {
+  guard: Guard;
+  addressOf: AddressReader;
+  logger: Logger;
+}
 
 /**
- * Sees every request before Next.js does, and answers those that it turns away.
- * `authorise` decides access; this gives pages and static files the same plain refusal as REST.
+ * Sees every request before Next.js does, which a proxy.ts would not: a header can skip that.
+ * `authorise` decides access; this gives pages and static files the same plain refusals as REST.
  */
-export function admit(request: IncomingMessage, response: ServerResponse): boolean {
-  // Next trusts this header when it holds the build's preview id, which a published build gives away.
-  delete request.headers["x-prerender-revalidate"];
+export function behindGate(handle: RequestHandler, { guard, addressOf, logger }: Gate): RequestHandler {
+  return async (request, response) => {
+    setSecurityHeaders(request, response, runsFromSource);
+    // Next trusts this header when it holds the build's preview id, which a published build gives away.
+    delete request.headers["x-prerender-revalidate"];
+    request.headers[clientAddressHeader] = addressOf(request);
+    request.headers[requestPathHeader] = request.url;
 
-  const headers = { get: (name: string) => request.headers[name]?.toString() ?? null };
-  try {
-    assertLoopbackHost(headers);
-    assertSameSite(headers, request.method);
-    return true;
-  } catch (error) {
-    const problem = problemOf(error);
-    response.writeHead(problem.status, { "content-type": problemType }).end(JSON.stringify(problem));
-    return false;
-  }
+    const headers = { get: (name: string) => request.headers[name]?.toString() ?? null };
+    try {
+      if (!isLocal(headers) && (await guard.isOpen())) assertLocal(headers);
+      assertSameSite(headers, request.method);
+    } catch (error) {
+      if (!isTickbookError(error)) logger.error({ err: error }, "Could not check a request");
+      const problem = problemOf(error);
+      response.writeHead(problem.status, { "content-type": problemType }).end(JSON.stringify(problem));
+      return;
+    }
+
+    // Next checks the origin of a server action again, but against this header alone.
+    const origin = URL.parse(request.headers.origin ?? "");
+    if (origin) request.headers["x-forwarded-host"] = origin.host;
+    await handle(request, response);
+  };
 }

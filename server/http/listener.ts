@@ -3,7 +3,6 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { isIPv6, type AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import { messageOf, TickbookError } from "../../scheduler/errors.ts";
-import { admit } from "./gate.ts";
 
 export interface Address {
   host: string;
@@ -41,7 +40,7 @@ export async function listen(address: Address): Promise<Listener> {
     underWay.add(response);
     response.once("close", () => underWay.delete(response));
     const handle = await handler;
-    if (admit(request, response)) await handle(request, response);
+    await handle(request, response);
   });
   await once(server.listen(address.port, address.host), "listening").catch((error) => {
     throw listenError(error, address);

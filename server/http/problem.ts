@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { errorCodes, isTickbookError, type ErrorCode } from "../../scheduler/errors.ts";
+import type { TooManyAttempts } from "../auth/attempts.ts";
 
 /** An error as RFC 9457 has it, with the library's `code` and `errors`. */
 export const problemSchema = z.object({
@@ -34,6 +35,7 @@ const statusOfCode: Record<ErrorCode | "internal", number> = {
   not_found: 404,
   conflict: 409,
   too_large: 413,
+  rate_limited: 429,
   internal: 500,
   unavailable: 503,
 };
@@ -52,5 +54,9 @@ export function problemOf(error: unknown): Problem {
 
 export function problemResponse(error: unknown): Response {
   const body = problemOf(error);
-  return Response.json(body, { status: body.status, headers: { "content-type": problemType } });
+  const headers = new Headers({ "content-type": problemType });
+  if (body.code === "unauthenticated") headers.set("www-authenticate", "Bearer");
+  if (body.code === "rate_limited")
+    headers.set("retry-after", `${(error as TooManyAttempts).retryAfterSeconds}`);
+  return Response.json(body, { status: body.status, headers });
 }

@@ -44,25 +44,30 @@ async function explained(error: unknown, request: Request): Promise<unknown> {
   return error;
 }
 
+/** Answers with the work's result, or with its error as a problem. */
+export async function answer(request: Request, work: () => Promise<unknown>): Promise<Response> {
+  try {
+    return responseOf(await work());
+  } catch (error) {
+    return problemResponse(isTickbookError(error) ? error : await explained(error, request));
+  }
+}
+
 /** Makes a route handler that authorises, validates, and answers every error as a problem. */
 export function route<Query = undefined, Body = undefined>(
   spec: RouteSpec<Query, Body, unknown>,
 ): RouteHandler {
-  return async (request, context) => {
-    try {
+  return (request, context) =>
+    answer(request, async () => {
       const access = await authorise(spec.role);
       const params = await context.params;
-      const result = await spec.handle({
+      return spec.handle({
         ...access,
         param: (name) => String(params[name]),
         query: (spec.query && parse(spec.query, readQuery(request), "query")) as Query,
         body: (spec.body && parse(spec.body, await readJson(request), "body")) as Body,
       });
-      return responseOf(result);
-    } catch (error) {
-      return problemResponse(isTickbookError(error) ? error : await explained(error, request));
-    }
-  };
+    });
 }
 
 /** The name behind a schedule's or a queue's id. A malformed id is as unknown as any other. */

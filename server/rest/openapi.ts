@@ -28,12 +28,18 @@ function parametersOf({ path, query }: Description): object[] {
   return [...inPath, ...fields.map(([name, schema]) => ({ name, in: "query", schema }))];
 }
 
-function responsesOf({ response, responseType }: Description): object {
+function responsesOf({ role, response, responseType }: Description): object {
+  const problem = (description: string): object => ({
+    description,
+    content: content(problemSchema, problemType),
+  });
   return {
     ...(response
       ? { 200: { description: "Done", content: content(response, responseType) } }
       : { 204: { description: "Done" } }),
-    default: { description: "Refused, or failed", content: content(problemSchema, problemType) },
+    ...(role && { 401: problem("The token is missing, unknown, revoked or expired") }),
+    ...(role && role !== "viewer" && { 403: problem(`The token's role is below ${role}`) }),
+    default: problem("Refused, or failed"),
   };
 }
 
@@ -61,11 +67,17 @@ export function openApiDocument(): object {
   return {
     openapi: "3.1.0",
     info: { title: "Tickbook", version: manifest.version, description: manifest.description },
-    security: [{ token: [] }, {}],
+    security: [{ token: [] }],
     paths,
     components: {
       schemas: componentSchemas(),
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      securitySchemes: {
+        token: {
+          type: "http",
+          scheme: "bearer",
+          description: "From `tickbook token create`. A server with no accounts asks for none.",
+        },
+      },
     },
   };
 }

@@ -1,15 +1,17 @@
-import type { Tickbook } from "../../scheduler/api.ts";
-import { authorise } from "../auth/authorise.ts";
+import type { Access } from "../auth/authorise.ts";
+import { authorisePage } from "../auth/page-access.ts";
+import { assertRole, type Role } from "../auth/roles.ts";
+import { accessView } from "./access.ts";
 import { jobsView, jobView, logView } from "./jobs.ts";
 import { editorView, recurringView, scheduleView } from "./schedules.ts";
 import { auditView, queuesView, systemView } from "./system.ts";
 import { timelineView } from "./timeline.ts";
-import type { Json, View } from "./view.ts";
+import { forAdmins, type Json, type View } from "./view.ts";
 
 const views = {
   recurring: recurringView,
   schedule: scheduleView,
-  editor: editorView,
+  editor: forAdmins(editorView),
   timeline: timelineView,
   jobs: jobsView,
   job: jobView,
@@ -17,6 +19,7 @@ const views = {
   queues: queuesView,
   system: systemView,
   audit: auditView,
+  access: accessView,
 };
 
 export type { Json };
@@ -30,15 +33,18 @@ export interface Snapshot<Name extends ViewName> {
   data: ViewData<Name>;
   /** The server's time, in epoch milliseconds. */
   takenAt: number;
+  /** The caller's, which may have changed since the page was rendered. */
+  role: Role;
 }
 
 export function isViewName(name: string): name is ViewName {
   return Object.hasOwn(views, name);
 }
 
-export async function snapshotJson(tickbook: Tickbook, view: ViewName, query: unknown): Promise<string> {
-  const data = await (views[view] as View<unknown, unknown>).load(tickbook, query);
-  return JSON.stringify({ view, query, data, takenAt: Date.now() });
+export async function snapshotJson(access: Access, view: ViewName, query: unknown): Promise<string> {
+  assertRole(access.role, views[view].role);
+  const data = await (views[view] as View<unknown, unknown>).load(access, query);
+  return JSON.stringify({ view, query, data, takenAt: Date.now(), role: access.role });
 }
 
 /** For a page: authorises, and gives exactly what the browser's later requests will get. */
@@ -46,6 +52,6 @@ export async function loadView<Name extends ViewName>(
   view: Name,
   query: ViewQuery<Name>,
 ): Promise<Snapshot<Name>> {
-  const { tickbook } = await authorise("viewer");
-  return JSON.parse(await snapshotJson(tickbook, view, query)) as Snapshot<Name>;
+  const access = await authorisePage(views[view].role);
+  return JSON.parse(await snapshotJson(access, view, query)) as Snapshot<Name>;
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Tickbook } from "../../scheduler/api.ts";
 import { parse } from "../../scheduler/parse.ts";
+import type { Access, Role } from "../auth/authorise.ts";
 
 /** A value after a trip through JSON: its Dates are ISO text, and nothing turns them back. */
 export type Json<Value> = Value extends Date
@@ -11,14 +12,20 @@ export type Json<Value> = Value extends Date
 
 /** All that one page shows. Its first render and its live updates both come from `load`. */
 export interface View<Query, Data> {
-  load(tickbook: Tickbook, query: Query): Promise<Data>;
+  role: Role;
+  load(access: Access, query: Query): Promise<Data>;
 }
 
+/** A view of the engine, which every role may see. */
 export function defineView<Schema extends z.ZodType, Data>(
   schema: Schema,
   load: (tickbook: Tickbook, query: z.output<Schema>) => Promise<Data>,
 ): View<z.input<Schema>, Data> {
-  return { load: (tickbook, query) => load(tickbook, parse(schema, query, "query")) };
+  return { role: "viewer", load: ({ tickbook }, query) => load(tickbook, parse(schema, query, "query")) };
+}
+
+export function forAdmins<Query, Data>(view: View<Query, Data>): View<Query, Data> {
+  return { ...view, role: "admin" };
 }
 
 /** Awaits the values together, and keeps their names. */

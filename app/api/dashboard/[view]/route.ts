@@ -7,10 +7,10 @@ import { isViewName, snapshotJson } from "@/server/views/index";
 export const GET = route({
   role: "viewer",
   query: z.record(z.string(), z.string()),
-  async handle({ tickbook, param, query }) {
+  async handle({ param, query, ...access }) {
     const view = param("view");
     if (!isViewName(view)) throw new TickbookError("not_found", "There is no such view.");
-    return new Response(await snapshotJson(tickbook, view, query), {
+    return new Response(await snapshotJson(access, view, query), {
       headers: { "content-type": "application/json", "cache-control": "no-store" },
     });
   },

@@ -1,0 +1,1 @@
+export { AdminsOnly as default } from "@/components/access/admins-only";

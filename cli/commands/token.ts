@@ -1,0 +1,61 @@
+import { Command, Option } from "commander";
+import { roles, type Role } from "../../db/vocabulary.ts";
+import { accountsCommand, call, type AccountsOptions } from "../accounts/command.ts";
+import { printTable } from "../output/table.ts";
+import { print, printJson, remark, utc } from "../output/text.ts";
+
+const utcOrNever = (instant: string | null): string => (instant ? utc(instant) : "Never");
+
+async function list(options: AccountsOptions): Promise<void> {
+  const tokens = await call(options, "listTokens");
+  if (options.json) return printJson(tokens);
+  if (tokens.length === 0) return remark("There are no tokens. Make one with `tickbook token create NAME`.");
+  printTable(tokens, {
+    Name: ({ name }) => name,
+    Role: ({ role }) => role,
+    "Created by": ({ createdBy }) => createdBy,
+    "Last used (UTC)": ({ lastUsedAt }) => utcOrNever(lastUsedAt),
+    "Expires (UTC)": ({ expired, expiresAt }) =>
+      expired ? { text: "Expired", style: "yellow" } : utcOrNever(expiresAt),
+  });
+}
+
+async function create(
+  name: string,
+  options: AccountsOptions & { role: Role; expiresIn?: string },
+): Promise<void> {
+  const issued = await call(options, "createToken", {
+    name,
+    role: options.role,
+    expiresIn: options.expiresIn,
+  });
+  if (options.json) return printJson(issued);
+  remark(`Created the token ${issued.name} as ${issued.role}. It is shown only this once:`);
+  print(issued.token);
+}
+
+async function revoke(name: string, options: AccountsOptions): Promise<void> {
+  const token = await call(options, "revokeToken", { name });
+  if (options.json) return printJson(token);
+  print(`Revoked ${token.name}.`);
+}
+
+export function tokenCommand(): Command {
+  return new Command("token")
+    .description("manage API tokens")
+    .addCommand(accountsCommand("list").description("list the tokens").action(list))
+    .addCommand(
+      accountsCommand("create")
+        .description("make a token, and print it once")
+        .argument("<name>", "what the audit log calls it")
+        .addOption(new Option("--role <role>", "what it may do").choices(roles).default("viewer"))
+        .option("--expires-in <duration>", "such as 12h or 90d (default: never)")
+        .action(create),
+    )
+    .addCommand(
+      accountsCommand("revoke")
+        .description("revoke a token")
+        .argument("<name>", "the token's name")
+        .action(revoke),
+    );
+}

@@ -1,0 +1,48 @@
+import { CircleUserRound, KeyRound, LogOut, Users } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { ForRole, useCaller } from "@/components/shell/role";
+import { useDialogs } from "@/components/ui/dialog-host";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { OwnPasswordDialog } from "./password-dialogs";
+import { roleWords } from "./role-choice";
+import { signOut } from "./session";
+
+async function leave(): Promise<void> {
+  const refused = await signOut();
+  if (refused) toast.error("Could not sign out", { description: refused });
+  // A whole load, so that no page stays in the browser's memory.
+  else location.replace("/sign-in");
+}
+
+export function AccountMenu(): ReactNode {
+  const { kind, actor, role } = useCaller();
+  const { open } = useDialogs();
+  return (
+    <Menu label="Account" icon={CircleUserRound} variant="ghost" className="-mr-2 ml-1.5 md:-ml-4">
+      <DropdownMenu.Label className="max-w-72 px-2 py-1.5 wrap-anywhere">
+        <p className="font-medium">{kind === "local" ? "No accounts" : actor}</p>
+        <p className="text-xs text-muted">
+          {kind === "local" ? "Open to this machine alone" : roleWords[role]}
+        </p>
+      </DropdownMenu.Label>
+      <DropdownMenu.Separator className="-mx-1 my-1 border-t" />
+      <ForRole atLeast="admin">
+        <MenuItem icon={Users} href="/access">
+          Users and tokens
+        </MenuItem>
+      </ForRole>
+      {kind === "user" && (
+        <>
+          <MenuItem icon={KeyRound} onSelect={() => open(<OwnPasswordDialog email={actor} />)}>
+            Change password…
+          </MenuItem>
+          <MenuItem icon={LogOut} onSelect={leave}>
+            Sign out
+          </MenuItem>
+        </>
+      )}
+    </Menu>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { Dialog } from "@/components/ui/dialog";
+import { changeOwnPassword, setUserPassword } from "@/server/actions/access";
+import { NewPasswordField, TextField, useForm } from "./form";
+
+/** Tells a password manager whose password it is. */
+function Owner({ email }: { email: string }): ReactNode {
+  return <input hidden readOnly autoComplete="username" value={email} />;
+}
+
+export function OwnPasswordDialog({ email }: { email: string }): ReactNode {
+  const form = useForm({ current: "", password: "" });
+  return (
+    <Dialog
+      title="Change your password"
+      description="You stay signed in here, and are signed out everywhere else."
+      confirm="Change password"
+      onConfirm={() =>
+        form.submit(changeOwnPassword(form.values), () => toast.success("Changed your password"))
+      }
+    >
+      <Owner email={email} />
+      <TextField
+        label="Current password"
+        type="password"
+        autoComplete="current-password"
+        {...form.text("current")}
+      />
+      <NewPasswordField label="New password" {...form.text("password")} />
+      {form.notice}
+    </Dialog>
+  );
+}
+
+export function SetPasswordDialog({ email }: { email: string }): ReactNode {
+  const form = useForm({ email, password: "" });
+  return (
+    <Dialog
+      title={`Set a password for ${email}`}
+      description="They are signed out everywhere, and can change it once they have signed in."
+      confirm="Set password"
+      onConfirm={() =>
+        form.submit(setUserPassword(form.values), () => toast.success(`Set a password for ${email}`))
+      }
+    >
+      <Owner email={email} />
+      <NewPasswordField label="New password" {...form.text("password")} />
+      {form.notice}
+    </Dialog>
+  );
+}

@@ -1,0 +1,81 @@
+"use client";
+
+import { useState, useSyncExternalStore, type ReactNode } from "react";
+import { Logo } from "@/components/shell/logo";
+import { Button } from "@/components/ui/button";
+import { Callout } from "@/components/ui/callout";
+import { Field } from "@/components/ui/field";
+import { capitalised } from "@/components/ui/words";
+import { signIn } from "./session";
+
+const neverChanges = () => () => {};
+
+/** `next` is a path on this site. */
+export function SignInPage({ next }: { next: string }): ReactNode {
+  const isHydrated = useSyncExternalStore(
+    neverChanges,
+    () => true,
+    () => false,
+  );
+  const [busy, setBusy] = useState(false);
+  const [refusal, setRefusal] = useState<string>();
+
+  async function submit(form: HTMLFormElement): Promise<void> {
+    setBusy(true);
+    setRefusal(undefined);
+    const refused = await signIn(new FormData(form));
+    if (!refused) return location.replace(next);
+    setBusy(false);
+    setRefusal(capitalised(refused));
+    form.querySelector<HTMLInputElement>("[type=password]")!.select();
+  }
+
+  return (
+    <main className="mx-auto flex min-h-dvh max-w-sm flex-col items-center justify-center gap-6 px-4 pt-8 pb-24">
+      <Logo />
+      <form
+        method="post"
+        className="card flex w-full flex-col gap-4 p-6"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!busy) void submit(event.currentTarget);
+        }}
+      >
+        <h1 className="text-xl font-semibold tracking-tight">Sign in</h1>
+        <Field label="Email">
+          {(control) => (
+            <input
+              {...control}
+              name="email"
+              type="email"
+              autoComplete="username"
+              required
+              autoFocus
+              className="control"
+            />
+          )}
+        </Field>
+        <Field label="Password">
+          {(control) => (
+            <input
+              {...control}
+              name="password"
+              type="password"
+              autoComplete="current-password"
+              required
+              className="control"
+            />
+          )}
+        </Field>
+        {refusal && <Callout role="alert" tone="danger" title={refusal} />}
+        <Button type="submit" variant="primary" busy={busy} disabled={!isHydrated}>
+          Sign in
+        </Button>
+      </form>
+      <p className="text-center text-xs/5 text-balance text-muted">
+        Forgot your password? An admin can set a new one, in the dashboard or with{" "}
+        <code className="font-mono whitespace-nowrap">tickbook user password</code>.
+      </p>
+    </main>
+  );
+}

@@ -1,0 +1,95 @@
+import { useState, type ReactNode } from "react";
+import { toast } from "sonner";
+import { CopyButton } from "@/components/ui/copy-button";
+import { Dialog } from "@/components/ui/dialog";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/select";
+import { createToken, revokeToken } from "@/server/actions/access";
+import type { Role } from "@/server/auth/roles";
+import { TextField, useForm } from "./form";
+import { RoleChoice } from "./role-choice";
+
+const lifetimes = {
+  never: "Never",
+  "7d": "In 7 days",
+  "30d": "In 30 days",
+  "90d": "In 90 days",
+  "1y": "In a year",
+};
+
+interface Issued {
+  name: string;
+  token: string;
+}
+
+function IssuedDialog({ name, token }: Issued): ReactNode {
+  return (
+    <Dialog
+      title={`Created the token ${name}`}
+      description="Copy it now. Tickbook keeps only its hash, and cannot show it again."
+    >
+      <div className="flex items-center gap-2 rounded-md border bg-sunken py-2 pr-2 pl-3">
+        <code className="min-w-0 flex-1 font-mono text-xs/5 break-all select-all">{token}</code>
+        <CopyButton what="token" text={() => token} />
+      </div>
+      <p className="text-xs/5 text-muted">
+        Send it as <code className="font-mono">Authorization: Bearer …</code>, or give it to the command line
+        as <code className="font-mono">TICKBOOK_TOKEN</code>.
+      </p>
+    </Dialog>
+  );
+}
+
+export function CreateTokenDialog(): ReactNode {
+  const form = useForm({ name: "", role: "viewer" as Role, lifetime: "never" as keyof typeof lifetimes });
+  const [issued, setIssued] = useState<Issued>();
+  if (issued) return <IssuedDialog {...issued} />;
+
+  const { name, role, lifetime } = form.values;
+  async function create(): Promise<boolean> {
+    await form.submit(
+      createToken({ name, role, expiresIn: lifetime === "never" ? undefined : lifetime }),
+      setIssued,
+    );
+    // It stays open either way, to show the token or the refusal.
+    return false;
+  }
+
+  return (
+    <Dialog
+      title="Create a token"
+      description="For a script, the command line or Prometheus."
+      confirm="Create token"
+      onConfirm={create}
+    >
+      <TextField label="Name" help="The audit log calls it by this name." {...form.text("name")} />
+      <RoleChoice value={role} onChange={(chosen) => form.set({ role: chosen })} />
+      <Field label="Expires">
+        {(control) => (
+          <Select
+            {...control}
+            value={lifetime}
+            options={lifetimes}
+            onChange={(chosen) => form.set({ lifetime: chosen })}
+          />
+        )}
+      </Field>
+      {form.notice}
+    </Dialog>
+  );
+}
+
+export function RevokeTokenDialog({ name }: { name: string }): ReactNode {
+  const form = useForm({});
+  return (
+    <Dialog
+      danger
+      title={`Revoke ${name}?`}
+      description="Whatever uses it is refused at once. This cannot be undone."
+      confirm="Revoke"
+      onConfirm={() => form.submit(revokeToken(name), () => toast.success(`Revoked ${name}`))}
+    >
+      {form.notice}
+    </Dialog>
+  );
+}

@@ -1,0 +1,94 @@
+// Better Auth dictates the first four tables, with columns for ways of signing in that Tickbook does not offer.
+import { sql } from "drizzle-orm";
+import { boolean, check, cidr, index, text } from "drizzle-orm/pg-core";
+import { instant, tickbook } from "./columns.ts";
+
+const stamps = { createdAt: instant().notNull(), updatedAt: instant().notNull() };
+
+export const users = tickbook.table("users", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  email: text().notNull().unique(),
+  emailVerified: boolean().notNull().default(false),
+  image: text(),
+  role: text().notNull(),
+  ...stamps,
+});
+
+const ownedByUser = {
+  id: text().primaryKey(),
+  userId: text()
+    .notNull()
+    .references(() => users.id, { onDelete: "cascade" }),
+};
+
+export const credentials = tickbook.table(
+  "credentials",
+  {
+    ...ownedByUser,
+    accountId: text().notNull(),
+    providerId: text().notNull(),
+    /** A salted hash. */
+    password: text(),
+    accessToken: text(),
+    refreshToken: text(),
+    idToken: text(),
+    accessTokenExpiresAt: instant(),
+    refreshTokenExpiresAt: instant(),
+    scope: text(),
+    ...stamps,
+  },
+  (table) => [index("credentials_by_user").on(table.userId)],
+);
+
+export const sessions = tickbook.table(
+  "sessions",
+  {
+    ...ownedByUser,
+    token: text().notNull().unique(),
+    expiresAt: instant().notNull(),
+    ipAddress: text(),
+    userAgent: text(),
+    ...stamps,
+  },
+  (table) => [index("sessions_by_user").on(table.userId)],
+);
+
+export const verifications = tickbook.table("verifications", {
+  id: text().primaryKey(),
+  identifier: text().notNull(),
+  value: text().notNull(),
+  expiresAt: instant().notNull(),
+  ...stamps,
+});
+
+/** What all nodes need in order to read each other's cookies. The first that asks writes it. */
+export const cookieKeys = tickbook.table(
+  "cookie_keys",
+  {
+    isOnlyRow: boolean().primaryKey().default(true),
+    cookiePrefix: text().notNull(),
+    secret: text().notNull(),
+  },
+  () => [check("cookie_keys_one_row", sql`is_only_row`)],
+);
+
+/** Recent attempts that failed, or are still being checked. */
+export const signInAttempts = tickbook.table(
+  "sign_in_attempts",
+  { email: text().notNull(), network: cidr().notNull(), at: instant().notNull() },
+  (table) => [
+    index("sign_in_attempts_by_email").on(table.email),
+    index("sign_in_attempts_by_network").on(table.network),
+  ],
+);
+
+export const tokens = tickbook.table("tokens", {
+  name: text().primaryKey(),
+  role: text().notNull(),
+  hash: text().notNull().unique(),
+  createdBy: text().notNull(),
+  createdAt: instant().notNull(),
+  expiresAt: instant(),
+  lastUsedAt: instant(),
+});

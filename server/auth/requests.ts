@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { positiveDurationSchema } from "../../scheduler/duration.ts";
+import { nameSchema } from "../../scheduler/fields.ts";
+import { roles } from "./roles.ts";
+
+const longestPassword = 128;
+
+/** No longer than an actor's name may be, since it is one. */
+export const emailSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(200)
+  .pipe(z.email("must be an email address, such as ada@example.com"));
+
+export const passwordSchema = z
+  .string()
+  .min(12, "must be at least 12 characters")
+  .max(longestPassword)
+  // A browser's password field could never send them.
+  .refine((password) => !/\p{Cc}/u.test(password), "must be one line, without control characters");
+
+const givenPassword = z.string().min(1).max(longestPassword);
+const role = z.enum(roles);
+const force = z.boolean().default(false);
+
+export const signInSchema = z.strictObject({ email: emailSchema, password: givenPassword });
+export const ownPasswordSchema = z.strictObject({ current: givenPassword, password: passwordSchema });
+
+export const newUserSchema = z.strictObject({
+  email: emailSchema,
+  password: passwordSchema,
+  role: role.optional(),
+});
+export const roleChangeSchema = z.strictObject({ email: emailSchema, role });
+export const passwordChangeSchema = z.strictObject({ email: emailSchema, password: passwordSchema });
+export const removalSchema = z.strictObject({ email: emailSchema, force });
+
+export const newTokenSchema = z.strictObject({
+  name: nameSchema.max(100),
+  role: role.default("viewer"),
+  expiresIn: positiveDurationSchema.optional(),
+});
+export const revocationSchema = z.strictObject({ name: nameSchema });
+
+export type SignIn = z.output<typeof signInSchema>;
+export type OwnPassword = z.input<typeof ownPasswordSchema>;
+export type NewUser = z.input<typeof newUserSchema>;
+export type RoleChange = z.input<typeof roleChangeSchema>;
+export type PasswordChange = z.input<typeof passwordChangeSchema>;
+export type Removal = z.input<typeof removalSchema>;
+export type NewToken = z.input<typeof newTokenSchema>;
+export type Revocation = z.input<typeof revocationSchema>;

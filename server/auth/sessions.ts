@@ -1,0 +1,89 @@
+// All that Tickbook asks of Better Auth. Its routes are never mounted, so there is no sign-up to close.
+import { drizzleAdapter } from "better-auth/adapters/drizzle";
+import { isAPIError } from "better-auth/api";
+import { parseSetCookieHeader } from "better-auth/cookies";
+import { generateRandomString } from "better-auth/crypto";
+import { betterAuth } from "better-auth/minimal";
+import type { Database } from "../../db/database.ts";
+import { agreeOnCookieKeys, deleteExpiredSessions } from "../../db/queries/access/sessions.ts";
+import { credentials, sessions, users, verifications } from "../../db/schema/access.ts";
+import type { Logger } from "../../scheduler/logger.ts";
+import type { SignIn } from "./requests.ts";
+import type { Role } from "./roles.ts";
+
+export interface UserSession {
+  id: string;
+  email: string;
+  role: Role;
+}
+
+export interface Sessions {
+  cookieName: string;
+  /** Gives the new cookie's value, or nothing for a wrong email or password. */
+  begin(credentials: SignIn): Promise<string | undefined>;
+  /** Asks the database every time, so that a removal or a change of role holds at once. */
+  find(cookieHeader: string): Promise<UserSession | undefined>;
+  isOwnPassword(cookieHeader: string, password: string): Promise<boolean>;
+}
+
+/** Our tables, by Better Auth's names for them. */
+const authTables = { user: users, account: credentials, session: sessions, verification: verifications };
+
+const idleSeconds = 14 * 24 * 3600;
+
+/** Turns a refusal into nothing. A failure, such as a database that is away, stays an error. */
+function unlessRefused<Result>(call: Promise<Result>): Promise<Result | undefined> {
+  return call.catch((error: unknown) => {
+    if (isAPIError(error) && error.statusCode < 500) return undefined;
+    throw error;
+  });
+}
+
+export async function createSessions(
+  database: Database,
+  logger: Logger,
+  ownSecret?: string,
+): Promise<Sessions> {
+  // Browsers share cookies between the ports of a host, so each database names its own.
+  const cookiePrefix = `tickbook-${generateRandomString(8, "a-z", "0-9")}`;
+  const keys = await agreeOnCookieKeys(database, { cookiePrefix, secret: generateRandomString(64) });
+
+  const { api, $context } = betterAuth({
+    database: drizzleAdapter(await database.loadOrm(), { provider: "pg", schema: authTables }),
+    // Left out, these two would come from the variables of an application that uses Better Auth itself.
+    secrets: [{ version: 1, value: ownSecret ?? keys.secret }],
+    baseURL: "http://localhost",
+    emailAndPassword: { enabled: true, disableSignUp: true },
+    user: { additionalFields: { role: { type: "string", input: false } } },
+    session: { expiresIn: idleSeconds },
+    advanced: { cookiePrefix: keys.cookiePrefix, useSecureCookies: false },
+    telemetry: { enabled: false },
+    logger: {
+      level: "error",
+      log: (_level, message, err) => logger.debug({ err }, `Better Auth: ${message}`),
+    },
+  });
+  const cookieName = (await $context).authCookies.sessionToken.name;
+
+  return {
+    cookieName,
+    async begin(body) {
+      const answer = await unlessRefused(api.signInEmail({ body, returnHeaders: true }));
+      if (!answer) return undefined;
+      await deleteExpiredSessions(database);
+      return parseSetCookieHeader(answer.headers.get("set-cookie")!).get(cookieName)!.value;
+    },
+    async find(cookie) {
+      const found = await unlessRefused(api.getSession({ headers: new Headers({ cookie }) }));
+      return found
+        ? { id: found.session.id, email: found.user.email, role: found.user.role as Role }
+        : undefined;
+    },
+    async isOwnPassword(cookie, password) {
+      const answer = await unlessRefused(
+        api.verifyPassword({ headers: new Headers({ cookie }), body: { password } }),
+      );
+      return answer?.status === true;
+    },
+  };
+}

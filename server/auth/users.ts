@@ -1,0 +1,126 @@
+import type { Database, Session } from "../../db/database.ts";
+import { forgetAttempts } from "../../db/queries/access/attempts.ts";
+import * as stored from "../../db/queries/access/users.ts";
+import type { User } from "../../db/queries/access/users.ts";
+import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
+import { fieldError, TickbookError } from "../../scheduler/errors.ts";
+import { didYouMean, parse } from "../../scheduler/parse.ts";
+import * as requests from "./requests.ts";
+
+export type { User };
+
+async function hash(password: string): Promise<string> {
+  const { hashPassword } = await import("better-auth/crypto");
+  return hashPassword(password);
+}
+
+/** Runs `change` on the users as they are, with no other change under way. */
+function inTurn<Result>(
+  database: Database,
+  change: (session: Session, users: User[]) => Promise<Result>,
+): Promise<Result> {
+  return database.transaction(async (session) => {
+    await stored.lockAccounts(session);
+    return change(session, await stored.listUsers(session));
+  });
+}
+
+function audit(session: Session, event: Omit<AuditEvent, "targetType">): Promise<void> {
+  return recordAudit(session, [{ ...event, targetType: "user" }]);
+}
+
+function find(users: User[], email: string): User {
+  const user = users.find((each) => each.email === email);
+  if (user) return user;
+  const emails = users.map((each) => each.email);
+  throw new TickbookError("not_found", `There is no user ${email}.${didYouMean(email, emails)}`);
+}
+
+function assertAnotherAdmin(users: User[], { email }: User): void {
+  if (users.some((other) => other.role === "admin" && other.email !== email)) return;
+  throw new TickbookError("conflict", `${email} is the last admin. Make someone else an admin first.`);
+}
+
+/** The first user is an admin, and later ones are viewers unless a role is given. */
+export async function addUser(database: Database, request: requests.NewUser, actor: string): Promise<User> {
+  const { email, password, role: asked } = parse(requests.newUserSchema, request, "The user");
+  const passwordHash = await hash(password);
+  return inTurn(database, async (session, users) => {
+    const role = asked ?? (users.length === 0 ? "admin" : "viewer");
+    if (users.length === 0 && role !== "admin") {
+      throw fieldError({ field: "role", code: "invalid_input", message: "The first user must be an admin." });
+    }
+    if (users.some((user) => user.email === email)) {
+      throw fieldError({ field: "email", code: "conflict", message: `There is already a user ${email}.` });
+    }
+    await forgetAttempts(session, email);
+    await audit(session, {
+      actor,
+      action: "create",
+      target: email,
+      changes: { role: { from: null, to: role } },
+    });
+    return stored.insertUser(session, { email, role, passwordHash });
+  });
+}
+
+export async function setRole(
+  database: Database,
+  request: requests.RoleChange,
+  actor: string,
+): Promise<User> {
+  const { email, role } = parse(requests.roleChangeSchema, request, "The change");
+  return inTurn(database, async (session, users) => {
+    const user = find(users, email);
+    if (user.role === role) return user;
+    if (user.role === "admin") assertAnotherAdmin(users, user);
+    await stored.updateRole(session, email, role);
+    await audit(session, {
+      actor,
+      action: "edit",
+      target: email,
+      changes: { role: { from: user.role, to: role } },
+    });
+    return { ...user, role };
+  });
+}
+
+/** Signs the user out everywhere but in the session to keep, and lifts the limit on their sign-ins. */
+export async function setPassword(
+  database: Database,
+  request: requests.PasswordChange,
+  actor: string,
+  keepSessionId?: string,
+): Promise<User> {
+  const { email, password } = parse(requests.passwordChangeSchema, request, "The change");
+  const passwordHash = await hash(password);
+  return inTurn(database, async (session, users) => {
+    const user = find(users, email);
+    await stored.updatePassword(session, { email, passwordHash, keepSessionId });
+    await forgetAttempts(session, email);
+    const changes = { password: { from: null, to: "changed" } };
+    await audit(session, { actor, action: "edit", target: email, changes });
+    return user;
+  });
+}
+
+/** `force` lets the last admin go, where no other user is left without one. */
+export async function removeUser(
+  database: Database,
+  request: requests.Removal,
+  actor: string,
+): Promise<User> {
+  const { email, force } = parse(requests.removalSchema, request, "The removal");
+  return inTurn(database, async (session, users) => {
+    const user = find(users, email);
+    if (user.role === "admin" && !(force && users.length === 1)) assertAnotherAdmin(users, user);
+    await stored.deleteUser(session, email);
+    await audit(session, {
+      actor,
+      action: "delete",
+      target: email,
+      changes: { role: { from: user.role, to: null } },
+    });
+    return user;
+  });
+}
