@@ -7,6 +7,8 @@ export interface CommandOptions {
   env?: Record<string, string | undefined>;
   /** Another copy of the command, such as an installed one. Defaults to the checkout's build. */
   bin?: string;
+  /** Its standard input. */
+  input?: string;
 }
 
 export interface Exit {
@@ -34,12 +36,12 @@ export function cleanEnv(): Record<string, string | undefined> {
 }
 
 /** Runs `tickbook` with these arguments, as a process of its own. */
-export function spawnTickbook(args: string[], { cwd, env, bin }: CommandOptions): RunningCommand {
+export function spawnTickbook(args: string[], { cwd, env, bin, input }: CommandOptions): RunningCommand {
   const child = execa(process.execPath, [bin ?? join(checkout, "bin/tickbook.js"), ...args], {
     cwd,
     env: { ...cleanEnv(), ...env },
     extendEnv: false,
-    stdin: "ignore",
+    input: input ?? "",
     all: true,
     reject: false,
     forceKillAfterDelay: false,
