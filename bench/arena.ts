@@ -30,6 +30,8 @@ export interface Seat {
 }
 
 const longestProcessMs = 600_000;
+// Once these files are in the cache, a process need not load Node's TypeScript compiler, whose 50 MB are nobody's.
+const env = { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache") };
 
 export async function query<Row extends object>(url: string, text: string): Promise<Row[]> {
   const sql = postgres(url, { max: 1, onnotice: () => {} });
@@ -49,7 +51,7 @@ async function runProcess(order: Order, nodeOptions: string[] = []): Promise<nev
   const { ipcOutput, failed, stderr, signal } = await execaNode(
     join(import.meta.dirname, "workloads/process.ts"),
     [JSON.stringify(order)],
-    { nodeOptions, timeout: longestProcessMs, reject: false, serialization: "json" },
+    { nodeOptions, env, timeout: longestProcessMs, reject: false, ipc: true, serialization: "json" },
   );
   if (failed) throw new Error(`Its process ended in "${order.workload}": ${stderr || signal}`);
   if (stderr) console.error(stderr.slice(0, 2000));

@@ -20,6 +20,7 @@ import type { scheduleFilterSchema, scheduleQuerySchema } from "./requests.ts";
 import type { HistoryEntry, Schedule, ScheduleCounts } from "./shapes.ts";
 
 type Filter = z.output<typeof scheduleFilterSchema>;
+type ListQuery = z.output<typeof scheduleQuerySchema>;
 
 const recentEntries = 20;
 
@@ -67,14 +68,24 @@ export async function readSchedule(
   return (await presentAll(context, session, rows))[0] ?? null;
 }
 
+export async function readMatching(
+  session: Session,
+  criteria: Criteria,
+  query: Pick<ListQuery, "sort" | "page" | "pageSize">,
+): Promise<Page<ListedSchedule>> {
+  const rows = await listSchedules(session, criteria, query.sort, windowOf(query));
+  // A page past the end has no row to carry the count.
+  const matchCount = rows[0]?.matchCount ?? (query.page === 1 ? 0 : await countSchedules(session, criteria));
+  return pageOf(rows, matchCount, query);
+}
+
 export async function readPage(
   context: Context,
   session: Session,
-  query: z.output<typeof scheduleQuerySchema>,
+  query: ListQuery,
 ): Promise<Page<Schedule>> {
-  const criteria = await criteriaOf(session, query);
-  const rows = await listSchedules(session, criteria, query.sort, windowOf(query));
-  return pageOf(await presentAll(context, session, rows), await countSchedules(session, criteria), query);
+  const page = await readMatching(session, await criteriaOf(session, query), query);
+  return { ...page, items: await presentAll(context, session, page.items) };
 }
 
 export async function readCounts(session: Session, { q, job, namePrefix }: Filter): Promise<ScheduleCounts> {

@@ -1,15 +1,9 @@
 import type { z } from "zod";
 import { readNow, type Session } from "../../db/database.ts";
-import {
-  countSchedules,
-  listSchedules,
-  listTimings,
-  type ListedSchedule,
-} from "../../db/queries/schedules/list.ts";
-import { pageOf, windowOf } from "../paging.ts";
+import { listTimings, type ListedSchedule } from "../../db/queries/schedules/list.ts";
 import type { Context } from "../runtime/context.ts";
 import { countLoad } from "./load.ts";
-import { criteriaOf, entriesOf, withRecent } from "./read.ts";
+import { criteriaOf, entriesOf, readMatching, withRecent } from "./read.ts";
 import type { timelineQuerySchema } from "./requests.ts";
 import type { HistoryEntry, Timeline, TimelineLane } from "./shapes.ts";
 import { listTicks } from "./skips.ts";
@@ -64,9 +58,8 @@ export async function readTimeline(
   const span = { from: new Date(from), now, to: new Date(to) };
 
   const criteria = await criteriaOf(session, query);
-  const rows = await listSchedules(session, criteria, query.sort, windowOf(query));
-  const entries = await entriesOf(context, session, rows, { limit: mostEntriesInALane, offset: 0 });
-  const { items, ...totals } = pageOf(rows, await countSchedules(session, criteria), query);
+  const { items, ...totals } = await readMatching(session, criteria, query);
+  const entries = await entriesOf(context, session, items, { limit: mostEntriesInALane, offset: 0 });
   return {
     ...span,
     ...totals,

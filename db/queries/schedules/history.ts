@@ -13,14 +13,16 @@ export interface StoredEntry extends Omit<NewEntry, "foldedTiming"> {
   finishedAt: Date | null;
 }
 
-/** The entries of `s` that retention keeps. The sweep deletes the others later, and reads never show them. */
-function keptEntries(keep: number): SQL {
+/**
+ * The entries of `s` that retention keeps, or at least the `newest` of them. The sweep deletes the others later,
+ * and reads never show them.
+ */
+function keptEntries(keep: number, newest: number = keep): SQL {
   return sql`(
-    (select * from tickbook.history
-     where schedule_id = s.id and seq > s.entry_count - ${keep} order by seq desc)
+    (select * from tickbook.history where schedule_id = s.id and seq > s.entry_count - ${Math.min(keep, newest)})
     union all
     (select * from tickbook.history
-     where schedule_id = s.id and seq = s.last_run_seq and s.last_run_seq <= s.entry_count - ${keep} order by seq desc)
+     where schedule_id = s.id and seq = s.last_run_seq and s.last_run_seq <= s.entry_count - ${keep})
   )`;
 }
 
@@ -48,7 +50,9 @@ export function listEntries(
            coalesce(j.started_at, h.started_at) as started_at,
            coalesce(j.finished_at, h.finished_at) as finished_at
     from tickbook.schedules s
-    cross join lateral (select * from ${keptEntries(keep)} kept order by seq desc ${windowed(window)}) h
+    cross join lateral (
+      select * from ${keptEntries(keep, window.offset + window.limit)} kept order by seq desc ${windowed(window)}
+    ) h
     left join lateral (select * from tickbook.jobs where id = h.job_id limit 1) j on true
     where s.id = any (${arrayOf("bigint", ids)})
     order by h.schedule_id, h.seq desc`);

@@ -47,6 +47,8 @@ export interface ListedSchedule extends StoredSchedule {
   lastSweptState: FinalState | null;
   failing: boolean;
   missed: boolean;
+  /** How many match, on all pages. */
+  matchCount: number;
 }
 
 export function listSchedules(
@@ -58,11 +60,11 @@ export function listSchedules(
   return session.query(sql`
     select ${storedColumns}, s.last_run_at, s.last_job_id, s.last_swept_state,
            (select ${shownState(session)} from tickbook.jobs j where j.id = s.last_job_id) as last_job_state,
-           ${isFailing} as failing, ${isMissed} as missed
-    from tickbook.schedules s
-    where s.id = any (array(
-      select s.id from tickbook.schedules s where ${matches(criteria)} order by ${orders[sort]} ${windowed(window)}
-    ))
+           ${isFailing} as failing, ${isMissed} as missed, page.match_count
+    from (
+      select id, count(*) over ()::integer as match_count
+      from tickbook.schedules s where ${matches(criteria)} order by ${orders[sort]} ${windowed(window)}
+    ) page, lateral (select * from tickbook.schedules where id = page.id limit 1) s
     order by ${orders[sort]}`);
 }
 
