@@ -56,6 +56,15 @@ export default defineConfig(
     rules: {
       "import/no-restricted-paths": ["error", { zones: directions }],
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector:
+            "ForStatement[update] > BlockStatement > :matches(ReturnStatement, ThrowStatement, BreakStatement):last-child",
+          message:
+            "Turbopack takes this loop's update for dead code, and leaves the imports in it undefined. End the body with an `if`.",
+        },
+      ],
     },
   },
   { files: ["{app,cli,server}/**"], ignores: tests, rules: restrictImports(sqlStaysInDb) },

@@ -81,10 +81,11 @@ function repeatedHour(pattern: Pattern, timing: Timing, now: number): CronWarnin
   for (let time = now; time <= now + 366 * dayMs; time += 3 * dayMs) {
     const { at, before, after } = zone.changeNear(time);
     if (after >= before || at < now) continue;
-    if ((wallTimeAfter(pattern, at + after - 1) ?? Infinity) >= at + before) continue;
-    const date = new Date(at + after).toISOString().slice(0, 10);
-    const message = `When clocks go back on ${date}, it rests while ${wallClock(at + after)} to ${wallClock(at + before)} repeats. With repeatedHour "both" it fires in both passes.`;
-    return [{ kind: "repeated-hour", message }];
+    if ((wallTimeAfter(pattern, at + after - 1) ?? Infinity) < at + before) {
+      const date = new Date(at + after).toISOString().slice(0, 10);
+      const message = `When clocks go back on ${date}, it rests while ${wallClock(at + after)} to ${wallClock(at + before)} repeats. With repeatedHour "both" it fires in both passes.`;
+      return [{ kind: "repeated-hour", message }];
+    }
   }
   return [];
 }
