@@ -84,9 +84,15 @@ test("a data directory recovers from an interrupted first start, is locked while
 
   const second = await openDatabase({ dataDir });
   expect(await second.query(sql`select name from tickbook.paused_queues`)).toEqual([{ name: "mail" }]);
-  await second.close();
 
-  // Fails where an upgrade of PGlite would leave existing directories unreadable.
+  // These fail where an upgrade of PGlite would leave existing directories unreadable.
+  expect(
+    await second.one(sql`select pg_control_version, catalog_version_no from pg_control_system()`),
+  ).toEqual({
+    pgControlVersion: 1905,
+    catalogVersionNo: 202610061,
+  });
+  await second.close();
   expect((await readFile(versionFile, "utf8")).trim()).toBe(embeddedMajorVersion);
   await writeFile(versionFile, "99\n");
   await expect(openDatabase({ dataDir })).rejects.toThrow("written by PostgreSQL 99");

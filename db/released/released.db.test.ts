@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { sql } from "drizzle-orm/sql/sql";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { consoleLogger } from "../../scheduler/logger.ts";
+import { assembleTickbook } from "../../scheduler/tickbook.ts";
+import { accountsFor } from "../../server/auth/accounts.ts";
+import { createSessions } from "../../server/auth/sessions.ts";
+import { story } from "../../test/engine.ts";
+import { createDatabase as createEmpty } from "../../test/postgres.ts";
+import { createDatabase } from "../database.ts";
+import { openEmbedded } from "../embedded.ts";
+import { migrate, migrations } from "../migrate.ts";
+import { connectToPostgres } from "../postgres.ts";
+
+const dumps = readdirSync(import.meta.dirname).filter((name) => name.endsWith(".sql"));
+const connections = {
+  embedded: () => openEmbedded(),
+  postgres: async () => connectToPostgres(await createEmpty(inject("postgresUrl"))),
+};
+
+describe.each(["embedded", "postgres"] as const)("on %s", (kind) => {
+  test.each(dumps)("the rows of %s open whole after every later migration", async (dump) => {
+    const database = createDatabase(await connections[kind](), () => new Date("2026-01-05T01:02:30Z"));
+    onTestFinished(database.close);
+    await migrate(
+      database,
+      migrations.slice(0, migrations.findIndex(({ tag }) => `${tag}.sql` === dump) + 1),
+    );
+    for (const line of readFileSync(new URL(dump, import.meta.url), "utf8")
+      .trim()
+      .split("\n")
+      .slice(1)) {
+      await database.query(sql.raw(line));
+    }
+    await migrate(database);
+
+    const tickbook = assembleTickbook(database, {});
+    const { schedules, jobs, queues, audit } = tickbook;
+    const name = "reports/täglich 日次";
+    expect(await schedules.get(name)).toMatchObject({
+      cron: "*/2 * * * *",
+      timeZone: "Europe/Paris",
+      input: { b: 1, a: "123" },
+      override: { declaredCron: "* * * * *" },
+      disabledNote: "Maintenance",
+      disabledUntil: new Date("2026-01-06T00:00:00Z"),
+      lastState: "Completed",
+    });
+    expect(await story(tickbook, name)).toEqual([
+      "00:01:00 Completed",
+      "00:02:00 missed ×58",
+      "01:00:00 superseded",
+      "01:01:00 Completed",
+      "01:02:00 disabled",
+    ]);
+    expect((await jobs.list()).items).toMatchObject([
+      { state: "Enqueued", queue: "mail" },
+      { state: "Failed", attempt: 2, error: { message: "No answer" } },
+      { state: "Completed", result: { sent: 42 } },
+    ]);
+    expect(await jobs.attempts("3")).toHaveLength(2);
+    expect(JSON.stringify(await jobs.logs("2"))).toContain("Sent");
+    expect((await queues.list()).find((queue) => queue.name === "mail")?.pausedBy).toBe("admin@example.com");
+    expect((await audit.list()).totalCount).toBe(6);
+    expect(await schedules.replay(name, new Date("2026-01-05T00:30:00Z"))).toEqual({ jobId: "5" });
+
+    expect(await accountsFor(database, "test").listTokens()).toMatchObject([
+      { name: "deploys", role: "operator" },
+    ]);
+    const sessions = await createSessions(database, consoleLogger);
+    expect(
+      await sessions.begin({ email: "admin@example.com", password: "correct horse battery" }),
+    ).toBeTruthy();
+  });
+});
