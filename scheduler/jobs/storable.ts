@@ -66,7 +66,12 @@ export function storableError(
   return orElse(() => describeThrown(thrown, maxBytes, depth), { name: "NonError", message: unreadable });
 }
 
-const stringify = configure({ deterministic: false, maximumDepth: 64, maximumBreadth: maxResultBytes });
+const stringify = configure({
+  circularValue: "[Circular]",
+  deterministic: false,
+  maximumDepth: 64,
+  maximumBreadth: maxResultBytes,
+});
 
 function toJsonValue(_key: string, value: unknown): unknown {
   // As a number it would be rounded when it is read back.
