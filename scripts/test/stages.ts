@@ -50,7 +50,7 @@ export const build: Stage = { name: "build", command: ["node", "scripts/build.js
 export const stages: Stage[] = [
   build,
   { ...vitest("database"), needs: ["postgresql"] },
-  { ...vitest("processes"), afterBuild: true, needs: ["postgresql"] },
+  { ...vitest("processes"), afterBuild: true, needs: ["postgresql", "pgbouncer"] },
   { ...browser, afterBuild: true, needs: ["postgresql", "chromium"] },
   { name: "lint", command: ["eslint", "--max-warnings=0"] },
   { name: "types", command: ["tsc", "--project", "tsconfig.test.json"], afterBuild: true },

@@ -1,0 +1,109 @@
+import type { JournalEntry } from "./journal.ts";
+import { isLive, type EntryRow, type JobRow, type Reading } from "./reading.ts";
+import { latestTick, ticksBetween } from "./ticks.ts";
+
+/** Each tick that was due is one of run, skipped, lost and doubled. */
+export interface Accounts {
+  due: number;
+  run: number;
+  skipped: number;
+  /** Each says which tick, and what is missing. */
+  lost: string[];
+  doubled: string[];
+  /** Of the runs, those whose handler started again in a later attempt, as it may after a crash. */
+  rerun: number;
+}
+
+interface Evidence {
+  entries: EntryRow[];
+  jobs: JobRow[];
+  journal: JournalEntry[];
+}
+
+function startsIn({ journal }: Evidence): JournalEntry[] {
+  return journal.filter(({ event }) => event === "start");
+}
+
+function findDoubling(evidence: Evidence): string | undefined {
+  const { entries, jobs, journal } = evidence;
+  const jobIds = new Set([...jobs.map(({ id }) => id), ...journal.map(({ jobId }) => jobId)]);
+  const starts = startsIn(evidence);
+  if (entries.length > 1) return `${entries.length} history entries`;
+  if (jobIds.size > 1) return `${jobIds.size} jobs`;
+  if (jobIds.size > 0 && entries[0]?.skippedCount) return "both a job and a skip";
+  if (new Set(starts.map(({ attempt }) => attempt)).size < starts.length) return "one attempt started twice";
+}
+
+function findLoss({ entries: [entry], jobs: [job], journal }: Evidence): string | undefined {
+  if (!entry) return "no history entry";
+  if (entry.skippedCount > 0) {
+    const span = ticksBetween(+entry.first, +entry.last).length;
+    return entry.skippedCount === span ? undefined : `a fold of ${span} that counts ${entry.skippedCount}`;
+  }
+  if (job && isLive(job)) return `its job is still ${job.state}`;
+  // A job whose nodes were all killed is Failed, for anyone to see.
+  if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end"))
+    return "its handler never finished";
+}
+
+/**
+ * Accounts for every tick of every-second schedules. What was due it works out by arithmetic, and holds against three
+ * witnesses: the history, the jobs and the handlers' journal. It remembers each reading, so cleanup may run between them.
+ */
+export class Ledger {
+  readonly #names: string[];
+  readonly #firstTick: number;
+  // By each row's own identity, so that reading it twice is no doubling.
+  readonly #entries = new Map<string, EntryRow>();
+  readonly #jobs = new Map<string, JobRow>();
+
+  /** The schedules must exist by `firstTick`. One that has earlier entries is accounted for from the first of them. */
+  constructor(schedules: readonly { name: string }[], firstTick = latestTick() + 1000) {
+    this.#names = schedules.map(({ name }) => name);
+    this.#firstTick = firstTick;
+  }
+
+  add({ entries, jobs }: Reading): void {
+    for (const entry of entries) this.#entries.set(`${entry.name} ${entry.seq} ${+entry.first}`, entry);
+    const present = new Set(jobs.map(({ id }) => id));
+    // Cleanup has taken these, so the state that was last seen is stale.
+    for (const job of this.#jobs.values())
+      if (!present.has(job.id)) this.#jobs.set(job.id, { ...job, state: "Deleted" });
+    for (const job of jobs) this.#jobs.set(job.id, job);
+  }
+
+  close(lastTick: number, journal: JournalEntry[]): Accounts {
+    const accounts: Accounts = { due: 0, run: 0, skipped: 0, lost: [], doubled: [], rerun: 0 };
+    for (const name of this.#names) {
+      const byTick = this.#gather(name, journal);
+      const firstTick = [...byTick.keys()].reduce((a, b) => Math.min(a, b), this.#firstTick);
+      for (const tick of ticksBetween(firstTick, lastTick)) {
+        const evidence = byTick.get(tick) ?? { entries: [], jobs: [], journal: [] };
+        const [doubling, loss] = [findDoubling(evidence), findLoss(evidence)];
+        const label = `${name} at ${new Date(tick).toISOString()}`;
+        accounts.due++;
+        if (doubling) accounts.doubled.push(`${label}: ${doubling}`);
+        else if (loss) accounts.lost.push(`${label}: ${loss}`);
+        else if (evidence.entries[0]!.skippedCount > 0) accounts.skipped++;
+        else accounts.run++;
+        if (!doubling && !loss && startsIn(evidence).length > 1) accounts.rerun++;
+      }
+    }
+    return accounts;
+  }
+
+  #gather(name: string, journal: JournalEntry[]): Map<number, Evidence> {
+    const byTick = new Map<number, Evidence>();
+    function at(tick: number): Evidence {
+      if (!byTick.has(tick)) byTick.set(tick, { entries: [], jobs: [], journal: [] });
+      return byTick.get(tick)!;
+    }
+    for (const entry of this.#entries.values()) {
+      if (entry.name === name)
+        for (const tick of ticksBetween(+entry.first, +entry.last)) at(tick).entries.push(entry);
+    }
+    for (const job of this.#jobs.values()) if (job.name === name) at(+job.tick).jobs.push(job);
+    for (const entry of journal) if (entry.scheduleName === name) at(entry.tick).journal.push(entry);
+    return byTick;
+  }
+}

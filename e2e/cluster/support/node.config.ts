@@ -1,0 +1,96 @@
+// The config of every node in these tests. Its handlers write what they do to a journal that outlives their process.
+import { appendFileSync, existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineJob, type JobContext, type JobType, type TickbookConfig } from "tickbook";
+import { journalFile, type JournalEntry } from "./journal.ts";
+
+const node = process.env.NODE_NAME!;
+
+function note(event: JournalEntry["event"], job: string, context: Omit<JobContext, "signal" | "log">) {
+  const { jobId, attempt, scheduleName } = context;
+  const tick = context.scheduledFor.getTime();
+  const entry: JournalEntry = { event, job, node, jobId, attempt, scheduleName, tick, at: Date.now() };
+  appendFileSync(journalFile, `${JSON.stringify(entry)}\n`);
+}
+
+function journalled(type: JobType): JobType {
+  return defineJob({
+    ...type,
+    async run(context) {
+      note("start", type.name, context);
+      context.signal.addEventListener("abort", () => note("abort", type.name, context));
+      try {
+        return await type.run(context);
+      } finally {
+        note("end", type.name, context);
+      }
+    },
+    onFailed: (context) => note("failed", type.name, context),
+  });
+}
+
+/** A type whose jobs run until the test releases them, or until their signal aborts where they heed it. */
+function held(name: string, { heedsSignal = true } = {}): JobType {
+  return {
+    name,
+    async run({ jobId, attempt, signal }) {
+      while (!existsSync(`release-${jobId}-${attempt}`) && !existsSync(`release-${name}`)) {
+        await sleep(20, undefined, heedsSignal ? { signal } : {});
+      }
+      return `${node} finished attempt ${attempt}`;
+    },
+  };
+}
+
+const mischief: Record<string, (context: JobContext) => unknown> = {
+  none: () => "fine",
+  "throws a string": () => Promise.reject("just text"),
+  "throws undefined": () => Promise.reject(undefined),
+  "throws NUL": () => Promise.reject(new Error("before\0after")),
+  "throws a lone surrogate": () => Promise.reject(new Error("before\ud800after")),
+  "throws 10 MB": () => Promise.reject(new Error("x".repeat(10_000_000))),
+  "returns 10 MB": () => "x".repeat(10_000_000),
+  "returns NUL and a BigInt": () => ({ text: "before\0after", big: 2n ** 70n }),
+  "returns a cycle": () => {
+    const cycle: Record<string, unknown> = { name: "loop" };
+    return Object.assign(cycle, { self: cycle });
+  },
+  "logs NUL and 10 MB": ({ log }) => {
+    log.info("before\0after");
+    log.info("x".repeat(10_000_000));
+  },
+  "leaves a rejection": () => void Promise.reject(new Error("nobody awaits this")),
+};
+
+const jobs: JobType[] = [
+  { name: "quick", run: () => {} },
+  { name: "slow", run: () => sleep(1500) },
+  held("held"),
+  { ...held("held-once"), onCrash: "fail" },
+  held("deaf", { heedsSignal: false }),
+  {
+    name: "fatal",
+    async run(context) {
+      await held("fatal").run(context);
+      process.kill(process.pid, "SIGKILL");
+    },
+  },
+  { name: "mischief", run: (context) => mischief[context.input as string]!(context) },
+  {
+    name: "two-at-a-time",
+    semaphore: { limit: 2 },
+    run: (context) => Promise.all([held("two-at-a-time").run(context), sleep(40)]),
+  },
+  { name: "four-in-two-seconds", rateLimit: { count: 4, per: "2s" }, run: () => {} },
+  {
+    name: "guarded",
+    circuitBreaker: { failures: 2, openFor: "1s" },
+    async run(context) {
+      if (context.input !== "fails at once") await held("guarded").run(context);
+      if (!existsSync("service-is-up")) throw new Error("The service is down.");
+    },
+  },
+];
+
+const config: TickbookConfig = { jobs: jobs.map(journalled), ...JSON.parse(process.env.NODE_CONFIG!) };
+export default config;
