@@ -1,0 +1,51 @@
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openDatabase } from "../../db/open.ts";
+import { defaultDataDir } from "../../server/database-location.ts";
+import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
+import { busyMoment } from "../cluster/support/ticks.ts";
+import { inspect, nodeOptions, type Rig } from "./rig.ts";
+
+const signalDeliveryMs = 100;
+
+export async function startEmbeddedRig(): Promise<Rig> {
+  const site = new Site(undefined);
+  let node: ClusterNode;
+
+  /** Only the node may open its directory. A copy made while it is frozen is what a crash would have left. */
+  async function copyDirectory(): Promise<string> {
+    const copy = join(site.folder, "copy");
+    rmSync(copy, { recursive: true, force: true });
+    process.kill(node.pid, "SIGSTOP");
+    try {
+      await sleep(signalDeliveryMs);
+      cpSync(join(site.folder, defaultDataDir, "database"), join(copy, "database"), { recursive: true });
+    } finally {
+      process.kill(node.pid, "SIGCONT");
+    }
+    return copy;
+  }
+
+  return {
+    title: "The embedded database, one node; it is killed, and the database with it, in the first half",
+    site,
+    nodes: () => [node],
+    async start() {
+      node = await site.start(nodeOptions);
+    },
+    async strike(progress) {
+      // A leak only shows in a process that lives on.
+      if (progress >= 0.5) return [];
+      await busyMoment();
+      await kill(node);
+      node = await site.start(nodeOptions);
+      return ["kill"];
+    },
+    async inspect() {
+      const database = await openDatabase({ dataDir: await copyDirectory(), migrate: false });
+      return inspect(database).finally(database.close);
+    },
+    close: () => site.close(),
+  };
+}

@@ -1,0 +1,37 @@
+import { availableParallelism } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { startEmbeddedRig } from "./embedded-rig.ts";
+import { startPostgresRig } from "./postgres-rig.ts";
+import { printReport } from "./report.ts";
+import { soak } from "./soak.ts";
+
+const rigs = { postgres: startPostgresRig, embedded: startEmbeddedRig };
+
+function parseMinutes(text: string): number {
+  if (Number(text) >= 0.5 && Number(text) <= 60) return Number(text);
+  throw new InvalidArgumentError("It must be from 0.5 to 60.");
+}
+
+const { minutes, database } = new Command("npm run soak --")
+  .description("Runs nodes under a steady load, with random kills and restarts, and accounts for every tick.")
+  .option("-m, --minutes <count>", "how long to run on each database", parseMinutes, 10)
+  .addOption(new Option("-d, --database <kind>", "run on this one alone").choices(Object.keys(rigs)))
+  .parse()
+  .opts<{ minutes: number; database?: keyof typeof rigs }>();
+
+// Ctrl-C ends the run by its usual way out, which deletes the databases.
+const interruption = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores`);
+try {
+  for (const startRig of database ? [rigs[database]] : Object.values(rigs)) {
+    const rig = await startRig();
+    const result = await soak(rig, minutes * 60_000, interruption.signal).finally(rig.close);
+    printReport(result);
+    if (result.accounts.lost.length + result.accounts.doubled.length > 0) process.exitCode = 1;
+  }
+} catch (error) {
+  console.error(interruption.signal.aborted ? "Interrupted." : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,54 @@
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createDatabase } from "../../db/database.ts";
+import { connectToPostgres } from "../../db/postgres.ts";
+import { startPostgres } from "../../test/postgres.ts";
+import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
+import { busyMoment } from "../cluster/support/ticks.ts";
+import { inspect, nodeOptions, type Mishap, type Rig } from "./rig.ts";
+
+const roundsToARestart = 3;
+
+export async function startPostgresRig(): Promise<Rig> {
+  const server = await startPostgres({ fsync: true });
+  const site = new Site(server.url);
+  let nodes: ClusterNode[] = [];
+  let rounds = 0;
+
+  /** Spares the first node, whose memory is watched. */
+  async function killSome(): Promise<Mishap[]> {
+    await busyMoment();
+    const victims = nodes.splice(randomInt(1, 3), randomInt(1, 3));
+    await Promise.all(victims.map(kill));
+    nodes.push(...(await site.startMany(victims.length, nodeOptions)));
+    return victims.map(() => "kill");
+  }
+
+  async function restartDatabase(): Promise<Mishap> {
+    const crash = Math.random() < 0.5;
+    await busyMoment();
+    await server.restart({ crash, whileDown: () => sleep(randomInt(5000)) });
+    return crash ? "crash" : "restart";
+  }
+
+  return {
+    title: "PostgreSQL with fsync on, three nodes; the first is never killed",
+    site,
+    nodes: () => nodes,
+    async start() {
+      nodes = await site.startMany(3, nodeOptions);
+    },
+    async strike() {
+      const kills = await killSome();
+      return ++rounds % roundsToARestart === 0 ? [...kills, await restartDatabase()] : kills;
+    },
+    async inspect() {
+      const database = createDatabase(await connectToPostgres(server.url));
+      return inspect(database).finally(database.close);
+    },
+    async close() {
+      await site.close();
+      await server.stop();
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import type { Accounts } from "../cluster/support/ledger.ts";
+import type { Mishap } from "./rig.ts";
+
+export interface Sample {
+  elapsedMs: number;
+  mishaps: Mishap[];
+  jobs: number;
+  entries: number;
+  tableBytes: number;
+  rss: number;
+  heapUsed: number;
+}
+
+export interface Result {
+  samples: Sample[];
+  accounts: Accounts;
+}
+
+const sizes = { tableBytes: "Tables", rss: "Resident", heapUsed: "Live heap" } as const;
+const sizeKeys = Object.keys(sizes) as (keyof typeof sizes)[];
+const mishapNames = { kill: "node killed", restart: "database restarted", crash: "database crashed" };
+const levelGrowth = 0.05;
+/** Shorter runs end before cleanup and vacuum have got into their stride. */
+const shortestTellingMs = 8 * 60_000;
+const mostFaultsShown = 10;
+
+const number = (value: number) => value.toLocaleString("en-US");
+const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
+const clock = (ms: number) =>
+  `${Math.floor(ms / 60_000)}:${String(Math.floor(ms / 1000) % 60).padStart(2, "0")}`;
+
+function printRow(cells: string[], note = ""): void {
+  console.log(`${cells.map((cell) => cell.padStart(11)).join("")}   ${note}`.trimEnd());
+}
+
+function describeMishaps(mishaps: Mishap[]): string {
+  return Object.entries(mishapNames)
+    .map(([kind, name]) => ({ name, count: mishaps.filter((mishap) => mishap === kind).length }))
+    .flatMap(({ name, count }) => (count > 1 ? `${name} ×${count}` : count === 1 ? name : []))
+    .join(", ");
+}
+
+export function printHeading(title: string, scheduleCount: number, durationMs: number): void {
+  console.log(`\n${title}\n${scheduleCount} every-second schedules for ${clock(durationMs)}\n`);
+  printRow(["Time", "Job rows", "Entries", ...Object.values(sizes)]);
+}
+
+export function printSample(sample: Sample): void {
+  const { elapsedMs, jobs, entries, mishaps } = sample;
+  const cells = [
+    clock(elapsedMs),
+    number(jobs),
+    number(entries),
+    ...sizeKeys.map((key) => megabytes(sample[key])),
+  ];
+  printRow(cells, describeMishaps(mishaps));
+}
+
+/** Compares peaks, since cleanup and vacuum make every size a sawtooth. */
+function printLevels(samples: Sample[]): void {
+  const quarter = Math.floor(samples.length / 4);
+  const [third, last] = [samples.slice(-2 * quarter, -quarter), samples.slice(-quarter)];
+  const isTelling = samples.at(-1)!.elapsedMs >= shortestTellingMs;
+  console.log(`\nPeaks in the third and last quarters${isTelling ? "" : " (too short a run to level off)"}`);
+  for (const key of sizeKeys) {
+    const peakOf = (part: Sample[]) => Math.max(...part.map((sample) => sample[key]));
+    const growth = peakOf(last) / peakOf(third) - 1;
+    const change = growth.toLocaleString("en-US", {
+      style: "percent",
+      signDisplay: "exceptZero",
+      minimumFractionDigits: 1,
+    });
+    const verdict = growth <= levelGrowth ? "level" : "STILL GROWING";
+    printRow(
+      [sizes[key], megabytes(peakOf(third)), megabytes(peakOf(last)), change],
+      isTelling ? verdict : "",
+    );
+  }
+}
+
+export function printReport({ samples, accounts }: Result): void {
+  const { due, run, skipped, lost, doubled, rerun } = accounts;
+  printLevels(samples);
+  console.log(`\nTicks, after: ${describeMishaps(samples.flatMap(({ mishaps }) => mishaps))}`);
+  printRow(["Due", number(due)]);
+  printRow(["Run", number(run)], `${number(rerun)} of them started again after a crash`);
+  printRow(["Skipped", number(skipped)]);
+  printRow(["Lost", number(lost.length)]);
+  printRow(["Doubled", number(doubled.length)]);
+  for (const fault of lost.slice(0, mostFaultsShown)) console.log(`Lost: ${fault}`);
+  for (const fault of doubled.slice(0, mostFaultsShown)) console.log(`Doubled: ${fault}`);
+}

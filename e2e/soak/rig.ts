@@ -1,0 +1,48 @@
+import { sql } from "drizzle-orm/sql/sql";
+import type { Session } from "../../db/database.ts";
+import { steadyLoad } from "../cluster/support/load.ts";
+import { takeReading, type Reading } from "../cluster/support/reading.ts";
+import type { ClusterNode, NodeOptions, Site } from "../cluster/support/site.ts";
+
+export type Mishap = "kill" | "restart" | "crash";
+
+export interface Inspection extends Reading {
+  /** Every table, with its indexes. */
+  tableBytes: number;
+}
+
+/** A database and its nodes. */
+export interface Rig {
+  title: string;
+  site: Site;
+  /** Starts the nodes. */
+  start: () => Promise<void>;
+  /** Does this round's damage, and resolves once all is running again. `progress` runs from 0 to 1. */
+  strike: (progress: number) => Promise<Mishap[]>;
+  inspect: () => Promise<Inspection>;
+  /** Those running now, the longest-lived first. */
+  nodes: () => ClusterNode[];
+  close: () => Promise<void>;
+}
+
+export const schedules = steadyLoad(5);
+
+export const nodeOptions: NodeOptions = {
+  // The defaults, but for a retention short enough that the tables fill early in the run.
+  config: { schedules, retention: { jobs: "1m", sweepEvery: "10s" } },
+  env: { NODE_OPTIONS: `--expose-gc --import ${new URL("tell-memory.js", import.meta.url)}` },
+};
+
+export async function memoryOf(node: ClusterNode): Promise<NodeJS.MemoryUsage> {
+  const answers = node.output().match(/^Memory /gm)?.length ?? 0;
+  process.kill(node.pid, "SIGUSR2");
+  const [, json] = await node.printed(new RegExp(`^Memory ${answers + 1}: (.*)\n`, "m"));
+  return JSON.parse(json!);
+}
+
+export async function inspect(session: Session): Promise<Inspection> {
+  const size = await session.one<{ tableBytes: number }>(sql`
+    select sum(pg_total_relation_size(oid))::float8 as table_bytes
+    from pg_class where relnamespace = 'tickbook'::regnamespace and relkind = 'r'`);
+  return { ...size, ...(await takeReading(session)) };
+}

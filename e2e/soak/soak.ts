@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Ledger } from "../cluster/support/ledger.ts";
+import { isSettled } from "../cluster/support/reading.ts";
+import { terminate } from "../cluster/support/site.ts";
+import { latestTick } from "../cluster/support/ticks.ts";
+import { printHeading, printSample, type Result, type Sample } from "./report.ts";
+import { memoryOf, schedules, type Rig } from "./rig.ts";
+
+/** Well within the 100 ticks that a history keeps, so that the ledger sees every entry. */
+const longestRoundMs = 30_000;
+const fewestRounds = 4;
+/** A lease, a heartbeat and room to spare. What has no outcome by then is lost. */
+const longestSettlingMs = 120_000;
+
+/** Each round has its mishaps at a random moment, and ends with a reading. */
+export async function soak(rig: Rig, durationMs: number, signal: AbortSignal): Promise<Result> {
+  const sleepUntil = (time: number) => sleep(Math.max(time - Date.now(), 0), undefined, { signal });
+  const rounds = Math.max(Math.ceil(durationMs / longestRoundMs), fewestRounds);
+  const roundMs = durationMs / rounds;
+  const samples: Sample[] = [];
+
+  printHeading(rig.title, schedules.length, durationMs);
+  await rig.start();
+  const ledger = new Ledger(schedules);
+  const startedAt = Date.now();
+
+  for (let round = 0; round < rounds; round++) {
+    await sleepUntil(startedAt + (round + Math.random() * 0.5) * roundMs);
+    const mishaps = await rig.strike(round / rounds);
+    await sleepUntil(startedAt + (round + 1) * roundMs);
+
+    const elapsedMs = Date.now() - startedAt;
+    const { rss, heapUsed } = await memoryOf(rig.nodes()[0]!);
+    const inspection = await rig.inspect();
+    ledger.add(inspection);
+    const { jobs, entries, tableBytes } = inspection;
+    const sample = {
+      elapsedMs,
+      mishaps,
+      jobs: jobs.length,
+      entries: entries.length,
+      tableBytes,
+      rss,
+      heapUsed,
+    };
+    samples.push(sample);
+    printSample(sample);
+  }
+
+  const lastTick = latestTick();
+  for (let hasSettled = false; !hasSettled && Date.now() < lastTick + longestSettlingMs;) {
+    await sleepUntil(Date.now() + 3000);
+    const inspection = await rig.inspect();
+    ledger.add(inspection);
+    hasSettled = isSettled(inspection, lastTick);
+  }
+  await Promise.all(rig.nodes().map(terminate));
+  return { samples, accounts: ledger.close(lastTick, rig.site.journal()) };
+}
