@@ -10,8 +10,17 @@ function invalid(field: string, complaint: string): TickbookError {
   return fieldError({ field, code: "invalid_input", message: `${field} ${complaint}.` });
 }
 
-/** Refuses what `JSON.stringify` would change in silence. An undefined property counts as absent. */
-function checkIsJson(value: unknown, path: string[]): void {
+function tooLarge(): TickbookError {
+  return invalid("input", "must be at most 1 MB as JSON");
+}
+
+/**
+ * Refuses what `JSON.stringify` would change in silence. An undefined property counts as absent. `room` shrinks by
+ * the least that each value can take, so that a huge input is refused without being walked to its end.
+ */
+function checkIsJson(value: unknown, path: string[], room: { bytes: number }): void {
+  room.bytes -= 1 + (typeof value === "string" ? value.length : 0);
+  if (room.bytes < 0) throw tooLarge();
   if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value))
     return;
   if (typeof value !== "object") {
@@ -26,7 +35,7 @@ function checkIsJson(value: unknown, path: string[]): void {
   for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     if (child === undefined && kind === "Object") continue;
     path.push(String(key));
-    checkIsJson(child, path);
+    checkIsJson(child, path, room);
     path.pop();
   }
 }
@@ -34,9 +43,9 @@ function checkIsJson(value: unknown, path: string[]): void {
 /** The input as it is stored: JSON text, or null where there is none. */
 export function inputToText(input: unknown): string | null {
   if (input === undefined) return null;
-  checkIsJson(input, ["input"]);
+  checkIsJson(input, ["input"], { bytes: maxInputBytes });
   const text = JSON.stringify(input);
-  if (Buffer.byteLength(text) > maxInputBytes) throw invalid("input", "must be at most 1 MB as JSON");
+  if (Buffer.byteLength(text) > maxInputBytes) throw tooLarge();
   return text;
 }
 

@@ -68,6 +68,12 @@ onBothDatabases((createCluster) => {
     ["a NaN", { input: [Number.NaN] }, "invalid_input", /input\.0 must be JSON, but is NaN/],
     ["a deep input", { input: nested(65) }, "invalid_input", /64 levels/],
     ["a large input", { input: "x".repeat(1024 * 1024) }, "invalid_input", /1 MB/],
+    [
+      "an input too large to spell out",
+      { input: Array(1e5).fill(Array(1e5).fill(0)) },
+      "invalid_input",
+      /1 MB/,
+    ],
     ["an input that misfits its type", { job: "digest", input: { list: 1 } }, "invalid_input", /input\.list/],
   ])("refuses %s, and stores nothing", async (_what, fields, code, message) => {
     const { schedules } = (await createCluster()).client({ jobs: [digest] });

@@ -75,8 +75,10 @@ onBothDatabases((createCluster) => {
     ["while it waits for a retry", "1h", 1],
   ])("a total timeout ends the job %s", async (_when, delay, attempts) => {
     const { start, advance, sleep } = await createCluster();
+    const onFailed = vi.fn();
     const job = defineJob({
       name: "job",
+      onFailed,
       timeout: { after: "1m", scope: "total" },
       retry: { attempts: 10, delays: [delay] },
       run: ({ attempt, signal }) => (attempt === 1 ? fail() : sleep("1h", signal)),
@@ -90,6 +92,7 @@ onBothDatabases((createCluster) => {
       error: { name: "TimeoutError" },
       finishedAt: new Date(origin + 60_000),
     });
+    expect(onFailed).toHaveBeenCalledExactlyOnceWith(expect.objectContaining({ attempt: attempts }));
   });
 
   test("a mutex runs one at a time for each key, in order, and waiting spends no attempt", async () => {

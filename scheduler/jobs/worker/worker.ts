@@ -140,7 +140,9 @@ export class Worker {
     for (const { attempt, outcome } of batch) {
       this.#held.delete(attempt);
       if (outcome.state === "Failed" && failedIds.has(outcome.id)) {
-        this.#track(reportFailure(this.#context, attempt.type.definition, attempt.job, outcome.error!));
+        // A claim whose handler never started has given its attempt back.
+        const job = { ...attempt.job, attempt: attempt.job.attempt - (outcome.attemptOutcome ? 0 : 1) };
+        this.#track(reportFailure(this.#context, attempt.type.definition, job, outcome.error!));
       }
     }
     this.#claimer.onRoom();
