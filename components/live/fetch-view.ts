@@ -20,7 +20,11 @@ export async function fetchView<Name extends ViewName>(
     signal: AbortSignal.timeout(patienceMs),
   });
   // The page itself knows what to do with a caller who is no longer signed in, or has lost its role.
-  if (response.status === 401 || response.status === 403) location.reload();
+  if (response.status === 401 || response.status === 403) {
+    location.reload();
+    // Never settles, since another poll would start the reload over.
+    return new Promise(() => {});
+  }
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   const snapshot = (await response.json()) as Snapshot<Name>;
   setClock(snapshot.takenAt);

@@ -1,6 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
 import type { Tickbook } from "tickbook";
+import { expectAccessible, expectToFitAPhone } from "./support/appearance.ts";
 import {
   button,
   chooseFromMenu,
@@ -17,25 +16,6 @@ import {
 test.use({ timezoneId: "Asia/Kathmandu", locale: "de-DE" });
 
 const longName = `nightly/${"W".repeat(192)}`;
-
-async function expectAccessible(page: Page) {
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    // Only colours differ between the themes.
-    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
-    else axe.options({ rules: { "target-size": { enabled: true } } });
-    const { violations } = await axe.analyze();
-    expect(
-      violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`)),
-    ).toEqual([]);
-  }
-}
-
-async function expectToFitAPhone(page: Page) {
-  await page.setViewportSize({ width: 375, height: 667 });
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-}
 
 async function failedJob(tickbook: Tickbook) {
   return (await tickbook.jobs.list({ schedule: "nightly/ledger" })).items[0]!.id;

@@ -11,6 +11,10 @@ RUN install --directory --owner node .tickbook
 VOLUME /app/.tickbook
 USER node
 
+# Any address but loopback needs an account: give the first start TICKBOOK_ADMIN_EMAIL and TICKBOOK_ADMIN_PASSWORD.
+ENV TICKBOOK_HOST=0.0.0.0
+EXPOSE 3000
+
 HEALTHCHECK --start-period=30s CMD ["node", "-e", "fetch('http://127.0.0.1:3000/api/health').then((r) => process.exit(r.ok ? 0 : 1))"]
 
 # Not through npx, which would stand between Docker's signals and the node.

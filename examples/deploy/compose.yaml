@@ -1,5 +1,6 @@
-# A node with the dashboard, a second without, and PostgreSQL. Copy it beside the Dockerfile, and put
-# POSTGRES_PASSWORD (letters and digits, as it goes into a URL) in a .env file there.
+# A node with the dashboard, a second without, and PostgreSQL. Copy it beside the Dockerfile, and put in a .env
+# file there POSTGRES_PASSWORD (letters and digits, as it goes into a URL) and, for the first start,
+# TICKBOOK_ADMIN_EMAIL and TICKBOOK_ADMIN_PASSWORD.
 
 x-node: &node
   build: .
@@ -14,10 +15,15 @@ x-node: &node
 services:
   tickbook:
     <<: *node
-    # Tickbook serves only the loopback address, so this container shares the host's.
-    network_mode: host
+    # For a proxy on the host, which adds HTTPS: see nginx.conf.
+    ports:
+      - 127.0.0.1:3000:3000
     environment:
-      DATABASE_URL: postgres://tickbook:${POSTGRES_PASSWORD:?}@127.0.0.1:5432/tickbook
+      DATABASE_URL: postgres://tickbook:${POSTGRES_PASSWORD:?}@postgres:5432/tickbook
+      TICKBOOK_ADMIN_EMAIL: ${TICKBOOK_ADMIN_EMAIL:-}
+      TICKBOOK_ADMIN_PASSWORD: ${TICKBOOK_ADMIN_PASSWORD:-}
+      # The proxy's requests come from Docker's network. Remove this if you publish the port any wider.
+      TICKBOOK_TRUST_PROXY: uniquelocal
 
   worker:
     <<: *node
@@ -33,8 +39,6 @@ services:
     environment:
       POSTGRES_USER: tickbook
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
-    ports:
-      - 127.0.0.1:5432:5432
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:

@@ -8,8 +8,9 @@ export const clientAddressHeader = "x-tickbook-client-address";
 
 export type AddressReader = (request: IncomingMessage) => string;
 
-/** Without the marks of an IPv4 client on an IPv6 socket, and of a network interface. */
-function plain(address: string): string {
+/** Without the port that some proxies add, and the marks of an IPv4 client on an IPv6 socket and of an interface. */
+function plain(hop = ""): string {
+  const address = hop.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
   return address.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
 }
 
@@ -23,5 +24,5 @@ export function addressReader(trustedProxies = ""): AddressReader {
     throw new TickbookError("invalid_config", `--trust-proxy takes ${forms} (${messageOf(error)}).`);
   }
   // A socket that has closed already has no address.
-  return (request) => plain(proxyAddr.all(request, isTrusted).findLast((hop) => isIP(hop)) ?? "0.0.0.0");
+  return (request) => proxyAddr.all(request, isTrusted).map(plain).findLast(isIP) ?? "0.0.0.0";
 }

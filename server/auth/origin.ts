@@ -29,7 +29,9 @@ function addressedHosts(headers: RequestHeaders): string[] {
  */
 export function isLocal(headers: RequestHeaders): boolean {
   const hostNames = addressedHosts(headers).map((host) => host.replace(/:\d+$/, ""));
-  return [...hostNames, ...listIn(headers, "x-forwarded-for")].every(isLoopback);
+  return [...hostNames, ...listIn(headers, "x-forwarded-for"), ...listIn(headers, "x-real-ip")].every(
+    isLoopback,
+  );
 }
 
 export function assertLocal(headers: RequestHeaders): void {
@@ -38,6 +40,12 @@ export function assertLocal(headers: RequestHeaders): void {
     "forbidden",
     "Tickbook has no accounts, so it answers only as localhost. Make one with `tickbook user add`.",
   );
+}
+
+/** A proxy may spell out the default port, which an origin never does. */
+function isHostOf(origin: string, host: string): boolean {
+  const url = URL.parse(origin);
+  return url !== null && URL.parse(`${url.protocol}//${host}`)?.host === url.host;
 }
 
 /** Browsers name the calling page's origin on every write. Other clients send neither header. */
@@ -51,7 +59,7 @@ export function assertSameSite(headers: RequestHeaders, method = "GET"): void {
     throw new TickbookError("forbidden", "Requests from another site's pages are refused.");
   }
   const origin = headers.get("origin");
-  if (origin && !addressedHosts(headers).some((host) => host === URL.parse(origin)?.host)) {
+  if (origin && !addressedHosts(headers).some((host) => isHostOf(origin, host))) {
     throw new TickbookError(
       "forbidden",
       "Requests from another site's pages are refused. A proxy must pass on the Host header, with its port.",

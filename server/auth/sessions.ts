@@ -6,6 +6,7 @@ import { generateRandomString } from "better-auth/crypto";
 import { betterAuth } from "better-auth/minimal";
 import type { Database } from "../../db/database.ts";
 import { agreeOnCookieKeys, deleteExpiredSessions } from "../../db/queries/access/sessions.ts";
+import { lockAccounts, passwordHashOf } from "../../db/queries/access/users.ts";
 import { credentials, sessions, users, verifications } from "../../db/schema/access.ts";
 import type { Logger } from "../../scheduler/logger.ts";
 import type { SignIn } from "./requests.ts";
@@ -39,6 +40,14 @@ function unlessRefused<Result>(call: Promise<Result>): Promise<Result | undefine
   });
 }
 
+/** A change of password ends the sessions that it finds, and would miss one whose check was still under way. */
+function isStillPassword(database: Database, email: string, hash: string | undefined): Promise<boolean> {
+  return database.transaction(async (session) => {
+    await lockAccounts(session);
+    return (await passwordHashOf(session, email)) === hash;
+  });
+}
+
 export async function createSessions(
   database: Database,
   logger: Logger,
@@ -68,8 +77,9 @@ export async function createSessions(
   return {
     cookieName,
     async begin(body) {
+      const checkedHash = await passwordHashOf(database, body.email);
       const answer = await unlessRefused(api.signInEmail({ body, returnHeaders: true }));
-      if (!answer) return undefined;
+      if (!answer || !(await isStillPassword(database, body.email, checkedHash))) return undefined;
       await deleteExpiredSessions(database);
       return parseSetCookieHeader(answer.headers.get("set-cookie")!).get(cookieName)!.value;
     },

@@ -22,6 +22,12 @@ export function listUsers(session: Session): Promise<User[]> {
   return session.query(sql`select email, role, created_at from tickbook.users order by email`);
 }
 
+export async function passwordHashOf(session: Session, email: string): Promise<string | undefined> {
+  const [credential] = await session.query<{ password: string }>(sql`
+    select password from tickbook.credentials join tickbook.users on users.id = user_id where email = ${email}`);
+  return credential?.password;
+}
+
 export async function insertUser(
   session: Session,
   { email, role, passwordHash }: Pick<User, "email" | "role"> & { passwordHash: string },

@@ -1,0 +1,63 @@
+import { test as base, expect, type Page } from "@playwright/test";
+import { createTickbook, type Tickbook } from "tickbook";
+import { startPostgres } from "../../test/postgres.ts";
+import { button } from "../browser/support/fixtures.ts";
+import { jobsConfig } from "../support/jobs-config.ts";
+import { startProduct } from "../support/product.ts";
+import { createProject } from "../support/project.ts";
+import { password } from "./callers.ts";
+import { startNginx } from "./nginx.ts";
+
+interface Site {
+  /** Through nginx. */
+  url: string;
+  directUrl: string;
+  databaseUrl: string;
+  tickbook: Tickbook;
+}
+
+/** A server with no accounts yet, on PostgreSQL and behind nginx. */
+export const test = base.extend<{ cleanConsole: void }, { site: Site }>({
+  site: [
+    async ({}, provide) => {
+      const postgres = await startPostgres();
+      const databaseUrl = postgres.url;
+      const project = createProject({ "tickbook.config.ts": jobsConfig });
+      const args = ["--trust-proxy", "loopback"];
+      const product = await startProduct({ cwd: project.folder, args, env: { DATABASE_URL: databaseUrl } });
+      const [nginx, tickbook] = await Promise.all([startNginx(product.url), createTickbook({ databaseUrl })]);
+      await provide({ url: nginx.url, directUrl: product.url, databaseUrl, tickbook });
+      await Promise.all([tickbook.stop(), nginx.stop(), product.stop("SIGKILL")]);
+      await postgres.stop();
+      project.remove();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+
+  baseURL: ({ site }, provide) => provide(site.url),
+  ignoreHTTPSErrors: true,
+
+  cleanConsole: [
+    async ({ context }, provide) => {
+      const messages: string[] = [];
+      context.on("console", (message) => messages.push(message.text()));
+      context.on("weberror", (error) => messages.push(String(error.error())));
+      await provide();
+      // The browser itself reports each refusal.
+      expect(messages.filter((text) => !/^Failed to load resource: .* 40[13] /.test(text))).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+export async function submitSignIn(page: Page, email: string, given = password): Promise<void> {
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(given);
+  await button(page, "Sign in").click();
+}
+
+/** Asks for a page, signs in on the way, and waits until the page is live. */
+export async function visitAs(page: Page, email: string, path: string): Promise<void> {
+  await page.goto(path);
+  await Promise.all([page.waitForResponse(/\/api\/dashboard\//), submitSignIn(page, email)]);
+}
