@@ -1,3 +1,5 @@
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import postgres from "postgres";
@@ -36,6 +38,14 @@ const env = { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache
 export async function query<Row extends object>(url: string, text: string): Promise<Row[]> {
   const sql = postgres(url, { max: 1, onnotice: () => {} });
   return sql.unsafe<Row[]>(text).finally(() => sql.end());
+}
+
+function nameOf(databaseUrl: string): string {
+  return new URL(databaseUrl).pathname.slice(1);
+}
+
+function folderFor(databaseUrl: string): string {
+  return join(tmpdir(), `tickbook-${nameOf(databaseUrl)}`);
 }
 
 async function settle(url: string): Promise<void> {
@@ -88,15 +98,13 @@ export class Arena {
 
   /** `template` is the URL of a database to copy. */
   async seat(contender: ContenderName, template?: string): Promise<Seat> {
-    const databaseUrl = await createDatabase(
-      this.#server.url,
-      template && new URL(template).pathname.slice(1),
-    );
+    const databaseUrl = await createDatabase(this.#server.url, template && nameOf(template));
+    const place = { contender, databaseUrl, folder: folderFor(databaseUrl) };
     const { profile, statements: showStatements } = this.options;
     return {
       databaseUrl,
       async prepare(workload, parameters) {
-        const result = await runProcess({ contender, databaseUrl, workload, parameters });
+        const result = await runProcess({ ...place, workload, parameters });
         await settle(databaseUrl);
         return result;
       },
@@ -104,7 +112,7 @@ export class Arena {
         const name = `--cpu-prof-name=${contender}-${workload}-${Date.now()}.cpuprofile`;
         const flags = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`, name] : [];
         const { result, statements } = await watchStatements(databaseUrl, () =>
-          runProcess({ contender, databaseUrl, workload, parameters }, flags),
+          runProcess({ ...place, workload, parameters }, flags),
         );
         if (showStatements) console.error(describeStatements(statements));
         return result;
@@ -122,7 +130,8 @@ export class Arena {
     try {
       return await use(seat);
     } finally {
-      await query(this.#server.url, `drop database ${new URL(seat.databaseUrl).pathname.slice(1)} (force)`);
+      await query(this.#server.url, `drop database ${nameOf(seat.databaseUrl)} (force)`);
+      await rm(folderFor(seat.databaseUrl), { recursive: true, force: true });
     }
   }
 

@@ -8,6 +8,8 @@ export interface Schedule {
 export interface ContenderOptions {
   databaseUrl: string;
   tuned: boolean;
+  /** For Tickbook alone: the directory of an embedded database, to use in place of the URL. */
+  dataDir?: string;
   /** For Tickbook alone: how long finished jobs are kept. */
   keepJobsMs?: number;
   /** The whole of every handler. */
@@ -21,6 +23,6 @@ export interface Contender {
   enqueueMany(keys: number[]): Promise<unknown>;
   /** Runs the scheduler and the worker. `schedules` is for one that cannot store them. */
   start(schedules: () => Schedule[]): Promise<void>;
-  /** SQL that gives a row while any job's outcome is not yet stored. */
-  unfinishedJob: string;
+  /** SQL that gives a row while any job's outcome is not yet stored, or a function that tells the same. */
+  unfinishedJob: string | (() => Promise<boolean>);
 }

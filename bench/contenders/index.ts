@@ -3,6 +3,7 @@ import type { Contender, ContenderOptions } from "./contender.ts";
 interface Entry {
   load(): Promise<{ open(options: ContenderOptions): Promise<Contender> }>;
   tuned: boolean;
+  embedded?: boolean;
   /** Roughly what it takes to store one schedule, which decides how far ahead a tick is aimed. */
   setUpMs: number;
   /** Its cron has neither seconds nor zones, so it waits for a minute's edge, in UTC. */
@@ -17,6 +18,7 @@ const graphile = { load: () => import("./graphile-worker.ts"), setUpMs: 0.3, min
 const entries = {
   tickbook: { ...tickbook, tuned: false },
   "tickbook-tuned": { ...tickbook, tuned: true },
+  "tickbook-embedded": { ...tickbook, tuned: false, embedded: true, setUpMs: 1 },
   "pg-boss": { ...pgBoss, tuned: false },
   "pg-boss-tuned": { ...pgBoss, tuned: true, setUpMs: 0.5 },
   graphile: { ...graphile, tuned: false },

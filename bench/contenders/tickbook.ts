@@ -5,6 +5,7 @@ const tuning: TickbookConfig = { concurrency: 100 };
 
 export async function open({
   databaseUrl,
+  dataDir,
   tuned,
   keepJobsMs,
   onStart,
@@ -14,7 +15,7 @@ export async function open({
     run: ({ input }) => onStart(input.key),
   });
   const tickbook = await createTickbook({
-    databaseUrl,
+    ...(dataDir ? { dataDir } : { databaseUrl }),
     jobs: [job],
     retention: { jobs: keepJobsMs },
     ...(tuned && tuning),
@@ -27,6 +28,8 @@ export async function open({
     enqueue: (key) => tickbook.jobs.enqueue(job, { key }),
     enqueueMany: (keys) => tickbook.jobs.enqueueMany(keys.map((key) => ({ job, input: { key } }))),
     start: () => tickbook.start(),
-    unfinishedJob: "select from tickbook.jobs where state = 'Processing' limit 1",
+    unfinishedJob: dataDir
+      ? async () => (await tickbook.jobs.list({ state: "Processing", pageSize: 1 })).totalCount > 0
+      : "select from tickbook.jobs where state = 'Processing' limit 1",
   };
 }

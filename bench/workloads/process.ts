@@ -5,16 +5,19 @@ import { workloads, type Stage, type Workloads } from "./workloads.ts";
 export interface Order {
   contender: ContenderName;
   databaseUrl: string;
+  /** For a contender that keeps its data in files. */
+  folder: string;
   workload: keyof Workloads;
   parameters: unknown;
 }
 
-const { contender, databaseUrl, workload, parameters } = JSON.parse(process.argv[2]!) as Order;
-const { load, tuned } = contenders[contender];
+const { contender, databaseUrl, folder, workload, parameters } = JSON.parse(process.argv[2]!) as Order;
+const { load, tuned, embedded } = contenders[contender];
 const { open } = await load();
+const dataDir = embedded ? folder : undefined;
 const stage: Stage = {
   databaseUrl,
-  open: (onStart = () => {}, keepJobsMs) => open({ databaseUrl, tuned, keepJobsMs, onStart }),
+  open: (onStart = () => {}, keepJobsMs) => open({ databaseUrl, dataDir, tuned, keepJobsMs, onStart }),
 };
 
 process.on("disconnect", () => process.exit(1));

@@ -25,11 +25,16 @@ const lingerMs = 300;
 const readyMarginMs = 300;
 
 /** Gives a function that resolves once every outcome is stored, and tells whether that was by the deadline. */
-async function watchOutcomes(stage: Stage, contender: Contender): Promise<(by: number) => Promise<boolean>> {
+async function watchOutcomes(
+  stage: Stage,
+  { unfinishedJob }: Contender,
+): Promise<(by: number) => Promise<boolean>> {
   const sql = postgres(stage.databaseUrl, { max: 1 });
   await sql`select`;
+  const hasUnfinished = async (): Promise<boolean> =>
+    typeof unfinishedJob === "string" ? (await sql.unsafe(unfinishedJob)).length > 0 : unfinishedJob();
   return async (deadline) => {
-    while ((await sql.unsafe(contender.unfinishedJob)).length > 0) {
+    while (await hasUnfinished()) {
       if (now() > deadline) return false;
       await sleep(2);
     }
