@@ -8,9 +8,11 @@ import { busyMoment } from "../cluster/support/ticks.ts";
 import { inspect, nodeOptions, type Mishap, type Rig } from "./rig.ts";
 
 const roundsToARestart = 3;
+// The tables turn over in a minute, not a day, and each restart sets autovacuum's wait of a minute back to its start.
+const autovacuum = "autovacuum_naptime=10s";
 
 export async function startPostgresRig(): Promise<Rig> {
-  const server = await startPostgres({ fsync: true });
+  const server = await startPostgres({ fsync: true, settings: [autovacuum] });
   const site = new Site(server.url);
   let nodes: ClusterNode[] = [];
   let rounds = 0;
@@ -32,7 +34,7 @@ export async function startPostgresRig(): Promise<Rig> {
   }
 
   return {
-    title: "PostgreSQL with fsync on, three nodes; the first is never killed",
+    title: `PostgreSQL (fsync=on, ${autovacuum}), three nodes; the first is never killed`,
     site,
     nodes: () => nodes,
     async start() {
