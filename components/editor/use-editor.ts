@@ -1,6 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
+import { flushSync } from "react-dom";
 import { toast } from "sonner";
 import { outcomeOf } from "@/components/live/use-perform";
 import { paths } from "@/components/paths";
@@ -52,7 +53,8 @@ export function useEditor(stored: StoredSchedule | null, onRefused: () => void):
       return startSaving(() => router.push(paths.schedule(outcome.value.name)));
     }
     if (outcome.code === "conflict") await queryClient.invalidateQueries();
-    setRefusal(outcome);
+    // The fields must show their errors before one of them can be given the focus.
+    flushSync(() => setRefusal(outcome));
     onRefused();
   }
 

@@ -3,7 +3,7 @@ import { readNow } from "../../db/database.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { insertSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
-import { TickbookError } from "../errors.ts";
+import { fieldError, TickbookError } from "../errors.ts";
 import { inputFromText } from "../jobs/input.ts";
 import { refusal } from "../parse.ts";
 import { quoted } from "../words.ts";
@@ -37,11 +37,16 @@ export function auditedFields(schedule: Definition | StoredSchedule): Record<str
 
 function checkRevision({ name, revision: stored }: StoredSchedule, { revision }: Editor): void {
   if (revision === undefined || revision === stored) return;
+  if (revision === 0) {
+    throw fieldError({
+      field: "name",
+      code: "conflict",
+      message: `A schedule named ${quoted(name)} already exists.`,
+    });
+  }
   throw new TickbookError(
     "conflict",
-    revision === 0
-      ? `A schedule named ${quoted(name)} already exists.`
-      : `${quoted(name)} has been changed since this edit began: it is at revision ${stored}, not ${revision}.`,
+    `${quoted(name)} has been changed since this edit began: it is at revision ${stored}, not ${revision}.`,
   );
 }
 
