@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
+import { Bare } from "@/components/shell/bare";
 import { Missing } from "@/components/shell/missing";
 
 export default function NotFound(): ReactNode {
   return (
-    <main>
+    <Bare>
       <Missing what="page" />
-    </main>
+    </Bare>
   );
 }

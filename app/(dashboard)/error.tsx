@@ -1,3 +1,3 @@
 "use client";
 
-export { Failure as default } from "@/components/shell/failure";
+export { PageFailure as default } from "@/components/shell/failure";

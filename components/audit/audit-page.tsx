@@ -77,12 +77,14 @@ export function AuditPage({ initial }: { initial: Snapshot<"audit"> }): ReactNod
           noun="action"
           value={values.action}
           options={keysOf(actionWords)}
+          wordsFor={(action) => actionWords[action]}
           onChange={(action) => refine({ action })}
         />
         <FilterSelect
           noun="target type"
           value={values.targetType}
           options={keysOf(targetWords)}
+          wordsFor={(type) => targetWords[type]}
           onChange={(targetType) => refine({ targetType })}
         />
         <FilterChip label="Actor" value={values.actor} onClear={() => refine({ actor: null })} />

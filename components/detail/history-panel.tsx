@@ -65,6 +65,7 @@ function historyColumns(schedule: ScheduleRow): Column<Entry>[] {
     {
       name: "Result",
       stacked: "stacked:basis-full",
+      takesRest: (entry) => entry.skipped,
       cell: (entry) => <Result entry={entry} schedule={schedule} />,
     },
     {

@@ -22,7 +22,7 @@ function Figure({ label, value, note }: { label: string; value: string; note: st
   return (
     <div>
       <dt className="text-xs text-muted">{label}</dt>
-      <dd className="text-lg font-semibold tracking-tight tabular-nums">{value}</dd>
+      <dd className="text-base font-semibold tracking-tight tabular-nums sm:text-lg">{value}</dd>
       <dd className="text-xs text-muted">{note}</dd>
     </div>
   );

@@ -17,7 +17,7 @@ export function Standing({ schedule }: { schedule: ScheduleRow }): ReactNode {
     "Next Execution": NextExecution,
   };
   return (
-    <dl className="flex flex-wrap gap-x-8 gap-y-2">
+    <dl className="flex flex-wrap gap-x-4 gap-y-2 max-sm:justify-between sm:gap-x-8">
       {Object.entries(parts).map(([label, Part]) => (
         <div key={label}>
           <dt className="text-xs text-muted">{label}</dt>

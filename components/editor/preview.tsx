@@ -23,7 +23,7 @@ function NextFive({
   alone: boolean;
 }): ReactNode {
   return (
-    <div className="min-w-0 px-4 py-3">
+    <div className="row-span-3 grid min-w-0 grid-cols-1 grid-rows-subgrid px-4 py-3">
       <h3 className="truncate text-xs text-muted">{`${title}, in ${timing.timeZone}`}</h3>
       <p className="mb-1.5 font-medium wrap-anywhere">{reading}</p>
       <TickList
@@ -56,7 +56,7 @@ export function Preview({ editor, stored, usualDurationMs }: PreviewProps): Reac
   return (
     <>
       <Panel title="Preview">
-        <div className={old?.timing ? "grid grid-cols-2 divide-x" : ""}>
+        <div className={old?.timing ? "grid grid-cols-2 divide-x" : "grid grid-cols-1"}>
           {old?.timing && (
             <NextFive title="Before" timing={old.timing} reading={old.reading} now={now} alone={false} />
           )}

@@ -41,7 +41,7 @@ export function JobSection(props: SectionProps & { jobTypes: string[]; isNew: bo
         label="Name"
         disabled={!isNew}
         placeholder={job}
-        help={isNew && "Unique, and for good. Defaults to the job type’s."}
+        help={isNew && "It cannot be changed later. Defaults to the job type’s."}
       />
       <div className="sm:col-span-2">
         <DraftField

@@ -12,13 +12,18 @@ interface FilterSelectProps<Value extends string> {
   noun: string;
   value: Value | null;
   options: readonly Value[];
+  /** Where the values themselves are not what people would say. */
+  wordsFor?: (option: Value) => string;
   onChange: (value: Value | null) => void;
 }
 
 export function FilterSelect<Value extends string>(props: FilterSelectProps<Value>): ReactNode {
-  const { noun, value, options, onChange } = props;
+  const { noun, value, options, wordsFor = String, onChange } = props;
   // The prefix keeps "all" first, whatever the values look like.
-  const entries = [...options, ...(value === null ? [] : [value])].map((option) => [`=${option}`, option]);
+  const entries = [...options, ...(value === null ? [] : [value])].map((option) => [
+    `=${option}`,
+    wordsFor(option),
+  ]);
   return (
     <Select
       aria-label={capitalised(noun)}

@@ -66,10 +66,14 @@ interface LogPanelProps {
 export function LogPanel({ jobId, attempt, running, initial }: LogPanelProps): ReactNode {
   const lines = useLog(jobId, attempt, running, initial);
   const text = (): string => lines!.map(({ at, level, message }) => `${at} ${level} ${message}\n`).join("");
+  const zone = useViewerZone();
   const aside = (
     <>
       {running && <Badge tone="active">Following</Badge>}
-      {`Attempt ${attempt}`}
+      <span>
+        {`Attempt ${attempt}`}
+        <span className="max-sm:hidden">{`, times in ${zone}`}</span>
+      </span>
       {Boolean(lines?.length) && <CopyButton what="log" text={text} />}
     </>
   );

@@ -89,7 +89,10 @@ export function JobsPage({ initial }: { initial: Snapshot<"jobs"> }): ReactNode 
           label="Jobs"
           view={view}
           rows={jobs.items}
-          columns={[canSelect && selectionColumn<JobRow>(selection, (job) => job.id), ...jobColumns]}
+          columns={[
+            canSelect && selectionColumn<JobRow>(selection, (job) => job.id, { alone: true }),
+            ...jobColumns,
+          ]}
           empty={isFiltered ? <NoneMatch things="jobs" onClear={clearFilters} /> : noneYet}
         />
         <Pager noun="job" page={page} of={jobs} capped={capped} onPage={turnTo} />

@@ -15,13 +15,16 @@ export function scheduleColumns(sort: Sort, onSort: (sort: Sort) => void): Colum
     const sorted =
       sort !== first && sort !== second ? undefined : sort.startsWith("-") ? "descending" : "ascending";
     const Icon = sorted ? { ascending: ArrowUp, descending: ArrowDown }[sorted] : ChevronsUpDown;
+    const [firstWord, secondWord] = name.split(" ");
     const header = (
       <button
         type="button"
         onClick={() => onSort(sort === first ? second : first)}
         className={`inline-flex h-6 items-center gap-1 rounded-xs hover:text-ink ${sorted ? "text-ink" : ""}`}
       >
-        {name}
+        <span>
+          {firstWord} {secondWord && <span className="max-sm:sr-only">{secondWord}</span>}
+        </span>
         <Icon className="size-3" />
       </button>
     );
@@ -62,7 +65,13 @@ export function scheduleColumns(sort: Sort, onSort: (sort: Sort) => void): Colum
       stacked: "stacked:basis-[calc(50%-0.5rem)] stacked:text-right",
       cell: (schedule) => <LastExecution schedule={schedule} />,
     },
-    { name: "Last Result", width: "w-45", cell: (schedule) => <LastResult schedule={schedule} /> },
+    {
+      name: "Last Result",
+      width: "w-45",
+      // Without its heading, a dash would say nothing.
+      stacked: "stacked:not-has-data-tone:hidden",
+      cell: (schedule) => <LastResult schedule={schedule} />,
+    },
     {
       name: "Actions",
       width: "w-55",

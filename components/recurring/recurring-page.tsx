@@ -40,8 +40,11 @@ export function RecurringPage({ initial }: { initial: Snapshot<"recurring"> }): 
   );
   const canSelect = useHasRole("operator");
   const noneYet = counts.total === 0 && !isFiltered && !view.loading;
-  // A declaration that was never stored needs attention too, though it has no row.
-  const unstored = attention.filter((item) => item.kind === "bad_declaration" && item.scheduleName === null);
+  // A declaration that was never stored needs attention too, though it has no row and matches no search.
+  const isSearch = Boolean(filters.q ?? filters.job ?? filters.namePrefix);
+  const unstored = isSearch
+    ? []
+    : attention.filter((item) => item.kind === "bad_declaration" && item.scheduleName === null);
 
   return (
     <>

@@ -4,7 +4,9 @@ import { ForRole } from "@/components/shell/role";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 
-const sample = `const hello = defineJob({
+const sample = `import { defineConfig, defineJob } from "tickbook";
+
+const hello = defineJob({
   name: "hello",
   run: ({ log }) => log.info("Hello"),
 });
@@ -29,7 +31,7 @@ export function NoSchedulesYet(): ReactNode {
     <EmptyState icon={Repeat} title="No recurring jobs yet">
       Declare one in <code className="text-xs text-ink">tickbook.config.ts</code> and restart, or run{" "}
       <code className="text-xs text-ink">tickbook init</code> for a config that works as it is.
-      <pre className="mt-4 rounded-lg border bg-sunken p-4 text-left text-xs/5 whitespace-pre-wrap text-ink">
+      <pre className="mt-4 rounded-lg border bg-sunken p-4 text-left text-xs/5 text-wrap whitespace-pre-wrap text-ink">
         {sample}
       </pre>
     </EmptyState>

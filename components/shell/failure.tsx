@@ -6,13 +6,13 @@ import { useConnection } from "@/components/live/connection";
 import { currentTime } from "@/components/time/clock";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Bare } from "./bare";
 
-export function Failure({ retry }: { retry: () => void }): ReactNode {
-  const { setLostSince } = useConnection();
-  useEffect(() => {
-    setLostSince(currentTime());
-    return () => setLostSince(null);
-  }, [setLostSince]);
+interface FailureProps {
+  retry: () => void;
+}
+
+function Failure({ retry }: FailureProps): ReactNode {
   return (
     <EmptyState
       wholePage
@@ -22,5 +22,23 @@ export function Failure({ retry }: { retry: () => void }): ReactNode {
     >
       The database may be out of reach. The server’s log has the cause.
     </EmptyState>
+  );
+}
+
+export function PageFailure(props: FailureProps): ReactNode {
+  const { setLostSince } = useConnection();
+  useEffect(() => {
+    setLostSince(currentTime());
+    return () => setLostSince(null);
+  }, [setLostSince]);
+  return <Failure {...props} />;
+}
+
+/** Without the database the shell cannot be shown either, since it depends on who is asking. */
+export function ShellFailure(props: FailureProps): ReactNode {
+  return (
+    <Bare>
+      <Failure {...props} />
+    </Bare>
   );
 }

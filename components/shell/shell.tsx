@@ -42,8 +42,8 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <a href="#content" className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
           Skip to content
         </a>
-        <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 md:gap-x-6 md:px-6">
-          <Link href="/recurring" className="rounded-xs max-md:mt-2.5 max-md:mb-0.5">
+        <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 max-md:pt-1 md:gap-x-6 md:px-6">
+          <Link href="/recurring" className="rounded-xs">
             <Logo />
           </Link>
           <Navigation />

@@ -5,15 +5,21 @@ import { formatCount } from "@/components/ui/words";
 import type { Column } from "./table";
 import type { Selection } from "./use-selection";
 
-function Checkbox(input: ComponentProps<"input">): ReactNode {
+function Checkbox({ children, ...input }: ComponentProps<"input">): ReactNode {
   return (
-    <label className="-m-2 flex w-fit cursor-pointer p-2">
-      <input type="checkbox" {...input} className="size-3.5 cursor-pointer" />
+    <label className="-m-2 flex w-fit cursor-pointer items-center gap-3 p-2">
+      <input type="checkbox" {...input} />
+      {children}
     </label>
   );
 }
 
-export function selectionColumn<Row>(selection: Selection, keyOf: (row: Row) => string): Column<Row> {
+/** `alone`: no other heading is left beside it on a small screen, so it says what it does there. */
+export function selectionColumn<Row>(
+  selection: Selection,
+  keyOf: (row: Row) => string,
+  { alone = false } = {},
+): Column<Row> {
   const wholePage = selection.pageKeys.every(selection.has);
   return {
     name: "Select",
@@ -26,7 +32,9 @@ export function selectionColumn<Row>(selection: Selection, keyOf: (row: Row) => 
         ref={(input) => {
           if (input) input.indeterminate = !wholePage && selection.count > 0;
         }}
-      />
+      >
+        {alone && <span className="hidden leading-6 stacked:inline">Select this page</span>}
+      </Checkbox>
     ),
     cell: (row) => (
       <Checkbox
@@ -55,7 +63,7 @@ export function BulkBar({ selection, children }: { selection: Selection; childre
           {`Select all ${everything}`}
         </Button>
       )}
-      <div className="flex flex-wrap justify-center gap-1.5 max-sm:order-last max-sm:w-full sm:ml-2">
+      <div className="flex flex-wrap justify-center gap-1.5 max-sm:order-last max-sm:w-full max-sm:[&_svg]:hidden sm:ml-2">
         {children}
       </div>
       <Button small variant="ghost" icon={X} aria-label="Clear selection" onClick={selection.clear} />

@@ -18,6 +18,8 @@ export interface Column<Row> {
   stacked?: string;
   /** Stands before the value on a small screen, where there are no headings. */
   prefix?: string;
+  /** Whether this row's cell takes the place of the columns after it. */
+  takesRest?: (row: Row) => boolean;
 }
 
 interface TableProps<Row> {
@@ -32,6 +34,29 @@ interface TableProps<Row> {
 }
 
 const padding = "px-2.5 first:pl-4 last:pr-4 stacked:w-auto stacked:p-0!";
+
+function Cells<Row>({ row, columns }: { row: Row; columns: Column<Row>[] }): ReactNode {
+  const last = columns.findIndex((column) => column.takesRest?.(row));
+  return (last < 0 ? columns : columns.slice(0, last + 1)).map(
+    ({ name, cell, alignEnd, stacked, prefix }, index) => (
+      <td
+        key={name}
+        colSpan={index === last ? columns.length - last : undefined}
+        data-prefix={prefix}
+        className={clsx(
+          padding,
+          "min-w-0 py-1.5 stacked:max-w-full stacked:empty:hidden",
+          alignEnd && "text-right",
+          prefix &&
+            "stacked:before:mr-1.5 stacked:before:text-muted stacked:before:content-[attr(data-prefix)]",
+          stacked,
+        )}
+      >
+        {cell(row)}
+      </td>
+    ),
+  );
+}
 
 export function Table<Row extends { id: string }>(props: TableProps<Row>): ReactNode {
   const { label, view, wide, empty } = props;
@@ -72,21 +97,7 @@ export function Table<Row extends { id: string }>(props: TableProps<Row>): React
               key={row.id}
               className="h-11 hover:bg-sunken/50 has-checked:bg-accent/6 stacked:flex stacked:h-auto stacked:flex-wrap stacked:items-center stacked:gap-x-3 stacked:gap-y-1.5 stacked:px-4 stacked:py-3"
             >
-              {columns.map(({ name, cell, alignEnd, stacked, prefix }) => (
-                <td
-                  key={name}
-                  data-prefix={prefix}
-                  className={clsx(
-                    padding,
-                    "min-w-0 py-1.5 stacked:max-w-full stacked:empty:hidden",
-                    alignEnd && "text-right",
-                    prefix && "before:mr-1.5 before:text-muted stacked:before:content-[attr(data-prefix)]",
-                    stacked,
-                  )}
-                >
-                  {cell(row)}
-                </td>
-              ))}
+              <Cells row={row} columns={columns} />
             </tr>
           ))}
         </tbody>

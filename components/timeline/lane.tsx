@@ -4,6 +4,7 @@ import { paths } from "@/components/paths";
 import type { Bar } from "@/components/plot/bar";
 import { Plot } from "@/components/plot/plot";
 import { skipsTick } from "@/components/schedule/skips-tick";
+import { useViewerZone } from "@/components/time/clock";
 import { formatDuration, msOf } from "@/components/time/format";
 import { Relative, Wall } from "@/components/time/time";
 import { NameLink } from "@/components/ui/name-link";
@@ -49,16 +50,18 @@ function drawingOf(lane: LaneData, scale: Scale): (Bar & { details: ReactNode })
 
 export function Lane({ lane, scale, rules }: { lane: LaneData; scale: Scale; rules: Rule[] }): ReactNode {
   const bars = drawingOf(lane, scale);
+  // The axis is in the viewer's zone, and the reading in the schedule's.
+  const reading = useViewerZone() === lane.timeZone ? lane.reading : `${lane.reading}, ${lane.timeZone}`;
   const coming = `${lane.moreTicks ? "more than " : ""}${counted(lane.ticks.length, "tick")}`;
   return (
     <Track
       scale={scale}
       rules={rules}
-      heading={<NameLink href={paths.schedule(lane.name)} name={lane.name} detail={lane.reading} />}
+      heading={<NameLink href={paths.schedule(lane.name)} name={lane.name} detail={reading} />}
     >
       <Plot
         label={`Past: ${tally(lane.marks)}. Coming: ${coming}`}
-        className="mb-3 h-7"
+        className="mb-3 h-7 md:*:min-w-0.75"
         bars={bars}
         describe={(index) => bars[index]!.details}
       />

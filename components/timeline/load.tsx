@@ -14,9 +14,12 @@ interface LoadProps {
   timeZone: string;
 }
 
-/** The ticks of all that match the filter, not only of the lanes on this page. */
+/**
+ * The coming ticks of all that match the filter, not only of the lanes on this page.
+ * The counts follow from today's definitions, so they would misreport the past.
+ */
 export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: LoadProps): ReactNode {
-  const buckets = load.filter((bucket) => bucket.ticks > 0);
+  const buckets = load.filter((bucket) => bucket.ticks > 0 && msOf(bucket.start) + bucketMs > scale.now);
   const most = Math.max(...buckets.map((bucket) => bucket.ticks));
   const peak = buckets
     .filter((bucket) => msOf(bucket.start) > scale.now)
@@ -26,7 +29,7 @@ export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: L
   const heading = (
     <>
       <h2 className="font-semibold">Load</h2>
-      <p className="text-xs/5 text-muted">{`Ticks per ${formatDuration(bucketMs)}, of all that match`}</p>
+      <p className="text-xs/5 text-muted">{`Coming ticks per ${formatDuration(bucketMs)}, of all that match`}</p>
       {peak && (
         <p className="text-xs/5 text-muted">
           Next peak: <span className="font-medium text-ink">{counted(peak.ticks, "tick")}</span>,{" "}
@@ -37,9 +40,19 @@ export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: L
   );
   return (
     <Track scale={scale} rules={rules} heading={heading}>
+      {buckets.length > 0 && (
+        <div
+          aria-hidden
+          className="absolute right-0 bottom-20 left-1/2 border-t border-dashed border-line-strong"
+        >
+          <span className="absolute right-full -translate-y-1/2 pr-3 text-xs whitespace-nowrap text-muted tabular-nums">
+            {counted(most, "tick")}
+          </span>
+        </div>
+      )}
       <Plot
         label={buckets.length > 0 ? `Load, at most ${counted(most, "tick")} at a time` : "No load"}
-        className="mt-3 h-20"
+        className="mt-4 h-20"
         bars={buckets.map(({ start, ticks }) => ({
           ...scale.place(start, bucketMs * 0.75),
           height: ticks / most,

@@ -11,10 +11,10 @@ import { NoSchedulesYet } from "@/components/schedule/none-yet";
 import { Pager } from "@/components/table/pager";
 import { useSteadyRows } from "@/components/table/use-steady-rows";
 import { useViewerZone } from "@/components/time/clock";
-
 import { NoneMatch } from "@/components/ui/empty-state";
 import { PageHeader } from "@/components/ui/page-header";
 import { Segmented } from "@/components/ui/segmented";
+import { capitalised } from "@/components/ui/words";
 import type { Snapshot } from "@/server/views/index";
 import { Lane } from "./lane";
 import { Legend } from "./legend";
@@ -74,14 +74,15 @@ export function TimelinePage({ initial }: { initial: Snapshot<"timeline"> }): Re
           noun="state"
           value={values.status}
           options={statuses}
+          wordsFor={capitalised}
           onChange={(status) => refine({ status })}
         />
       </ScheduleFilterBar>
+      {view.data.totalCount > 0 && <Legend />}
       <div className="card">
         {view.data.totalCount > 0 ? <Tracks view={view} /> : empty}
         <Pager noun="recurring job" page={values.page} of={view.data} onPage={turnTo} />
       </div>
-      {view.data.totalCount > 0 && <Legend />}
     </>
   );
 }

@@ -19,7 +19,7 @@ export function EmptyState({ icon: Icon, title, wholePage, action, children }: E
         <Icon className="size-5" strokeWidth={1.5} />
       </div>
       <Title className="text-base font-semibold">{title}</Title>
-      <div className="mt-1 w-full max-w-md wrap-anywhere text-muted">{children}</div>
+      <div className="mt-1 w-full max-w-md text-balance wrap-anywhere text-muted">{children}</div>
       {action && <div className="mt-4 flex gap-2">{action}</div>}
     </div>
   );

@@ -45,7 +45,7 @@ export function Field({ label, help, error, children }: FieldProps): ReactNode {
 export function Choice({ children, ...input }: ComponentProps<"input">): ReactNode {
   return (
     <label className="flex min-h-7 cursor-pointer items-center gap-2.5">
-      <input {...input} className="size-3.5 shrink-0" />
+      <input {...input} />
       {children}
     </label>
   );

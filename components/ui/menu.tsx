@@ -16,7 +16,8 @@ export function Menu({ label, children, ...look }: MenuProps): ReactNode {
       <DropdownMenu.Trigger asChild>
         <Button icon={Ellipsis} aria-label={label} {...look} />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
+      {/* Inside the main landmark, where a screen reader expects the page's content. */}
+      <DropdownMenu.Portal container={globalThis.document?.getElementById("content")}>
         <DropdownMenu.Content
           align="end"
           sideOffset={4}

@@ -11,8 +11,8 @@ export function Panel({ title, aside, children }: PanelProps): ReactNode {
   const titleId = useId();
   return (
     <section aria-labelledby={titleId} className="card min-w-0">
-      <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 gap-y-1 border-b px-4 py-1.5">
-        <h2 id={titleId} className="font-semibold">
+      <div className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 border-b px-4 py-1.5">
+        <h2 id={titleId} className="py-1 font-semibold">
           {title}
         </h2>
         {aside && <div className="flex min-w-0 items-center gap-2 text-xs text-muted">{aside}</div>}

@@ -1,0 +1,3 @@
+"use client";
+
+export { ShellFailure as default } from "@/components/shell/failure";
