@@ -60,6 +60,24 @@ test("a dialog is accessible in both themes, and fits a phone", async ({ page })
   await expectToFitAPhone(page);
 });
 
+test("a menu, a selection, a toast and an empty list are accessible in both themes", async ({ page }) => {
+  const row = await findRow(page, "tenants/07001");
+  await row.getByRole("checkbox").check();
+  await button(row, "Trigger").click();
+  await toast(page, "Triggered").hover();
+  await button(row, /^More actions/).press("Enter");
+  await expect(page.getByRole("menuitem").first()).toBeFocused();
+  await expectAccessible(page);
+
+  await findRow(page, "no such name");
+  await expect(page.getByText("No recurring jobs match")).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("the icon that browsers ask for by themselves is there", async ({ request }) => {
+  await expect(await request.get("/favicon.ico")).toBeOK();
+});
+
 test("what does not exist is a designed 404", async ({ page, allowInConsole }) => {
   allowInConsole.push(/404/);
   const titles = {
@@ -89,6 +107,27 @@ test("a lost connection is shown, with the age of the data, until it is back", a
 
   await context.setOffline(false);
   await expect(page.getByRole("banner").getByRole("status")).toHaveText("Live");
+});
+
+test("without the database a page says so, and loads on a click once it is back", async ({
+  page,
+  postgres,
+  tickbook,
+  allowInConsole,
+}) => {
+  allowInConsole.push(/status of 500/, /React error #441/);
+  await postgres.restart({
+    async whileDown() {
+      await page.goto("/queues");
+      await expect(page.getByRole("heading", { level: 1 })).toHaveText("This page could not be loaded");
+      await expectAccessible(page);
+    },
+  });
+  await expect(() => tickbook.queues.list()).toPass();
+  await expect(async () => {
+    await button(page, "Try again").evaluateAll((found: HTMLElement[]) => found[0]?.click());
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Queues", { timeout: 2000 });
+  }).toPass();
 });
 
 test("times follow the server's clock, and a hidden tab asks for nothing", async ({ page }) => {

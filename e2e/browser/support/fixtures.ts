@@ -1,7 +1,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { createTickbook, type Tickbook } from "tickbook";
 import { restIdOf } from "../../../scheduler/rest-id.ts";
-import { startPostgres } from "../../../test/postgres.ts";
+import { startPostgres, type TestPostgres } from "../../../test/postgres.ts";
 import { test as base } from "../../support/fixtures.ts";
 import { liveThePast } from "./past.ts";
 
@@ -13,18 +13,20 @@ interface TestFixtures {
 }
 
 /** One server for all the dashboard's tests, on PostgreSQL, with 10,000 schedules and a past. */
-export const test = base.extend<TestFixtures, { tickbook: Tickbook }>({
+export const test = base.extend<TestFixtures, { postgres: TestPostgres; tickbook: Tickbook }>({
   config: "e2e/browser/support/tickbook.config.ts",
 
-  databaseUrl: [
+  postgres: [
     async ({}, provide) => {
       const server = await startPostgres();
       await liveThePast(server.url);
-      await provide(server.url);
+      await provide(server);
       await server.stop();
     },
     { scope: "worker", timeout: 180_000 },
   ],
+
+  databaseUrl: [({ postgres }, provide) => provide(postgres.url), { scope: "worker" }],
 
   tickbook: [
     async ({ databaseUrl }, provide) => {
@@ -39,7 +41,7 @@ export const test = base.extend<TestFixtures, { tickbook: Tickbook }>({
     async ({ context }, provide) => {
       const allowed: RegExp[] = [];
       const messages: string[] = [];
-      context.on("console", (message) => messages.push(message.text()));
+      context.on("console", (message) => messages.push(`${message.text()} (${message.location().url})`));
       context.on("weberror", (error) => messages.push(String(error.error())));
       await provide(allowed);
       expect(messages.filter((text) => !allowed.some((pattern) => pattern.test(text)))).toEqual([]);
@@ -57,7 +59,8 @@ export function pathOf(name: string): string {
 
 /** Opens a page, and waits until it is live: its first poll shows that it has hydrated. */
 export async function visit(page: Page, path: string): Promise<void> {
-  await page.goto(path, { waitUntil: "commit" });
+  const answer = await page.goto(path, { waitUntil: "commit" });
+  expect(answer?.status()).toBe(200);
   await page.waitForResponse(/\/api\/dashboard\//);
 }
 

@@ -38,7 +38,7 @@ export async function liveThePast(databaseUrl: string): Promise<void> {
   ]);
   await past.advance("20d");
   await past.schedules.upsertMany([
-    { name: "minutely/sync", cron: "* * * * *", job: "echo" },
+    { name: "frequent/sync", cron: "*/10 * * * *", job: "echo" },
     { name: "zones/misspelt", cron: "0 8 * * *", job: "echo" },
     ...Array.from({ length: 10_000 }, (_, index) => ({
       name: `tenants/${String(index).padStart(5, "0")}`,

@@ -1,0 +1,111 @@
+import { pino } from "pino";
+import { createTickbook } from "tickbook";
+import { button, expect, leapDays, panel, pathOf, test, visit } from "./support/fixtures.ts";
+import config from "./support/tickbook.config.ts";
+
+test("add a schedule, with its reading, warnings and errors at their fields", async ({ page, tickbook }) => {
+  await visit(page, "/recurring/new");
+  const cron = page.getByLabel("Cron");
+  await cron.fill("0 9 * * MON-FRI");
+  await expect(cron).toHaveAttribute("aria-invalid", "true");
+  await button(page, "Use 0 9 * * 1-5").click();
+  await expect(cron).toHaveAccessibleDescription("At 09:00 AM, Monday through Friday");
+
+  await cron.fill("0 0 31 4 *");
+  await expect(page.getByText("none of its months has such a day")).toBeVisible();
+  await cron.fill("* 2 * * *");
+  await button(page, "Use 0 2 * * *").click();
+  await expect(page.getByRole("list", { name: "Next ticks" }).getByRole("listitem")).toHaveCount(5);
+
+  await page.getByRole("combobox", { name: "Time zone" }).fill("new york");
+  await page.getByRole("option", { name: "America/New_York" }).click();
+  await cron.fill("30 2 * 3 0");
+  await expect(page.getByText("02:30 does not exist")).toBeVisible();
+
+  await page.getByRole("combobox", { name: "Job type" }).fill("send-digest");
+  await page.getByLabel("Name").fill("nightly/export");
+  const input = page.getByLabel("Input");
+  await input.fill("{ list: ");
+  await button(page, "Create").click();
+  await expect(input).toHaveAccessibleDescription(/not valid JSON/);
+  await expect(input).toBeFocused();
+  await input.fill('{ "list": 7 }');
+  await button(page, "Create").click();
+  await expect(input).toHaveAccessibleDescription(/list.*string/);
+  await input.fill('{ "list": "2026-03-08T07:00:00.000Z" }');
+  await button(page, "Create").click();
+  await expect(page.getByLabel("Name")).toHaveAccessibleDescription(/already exists/);
+
+  await page.getByLabel("Name").fill("added");
+  await button(page, "Create").click();
+  await expect(page).toHaveURL(pathOf("added"));
+  expect(await tickbook.schedules.get("added")).toMatchObject({
+    cron: "30 2 * 3 0",
+    timeZone: "America/New_York",
+    input: { list: "2026-03-08T07:00:00.000Z" },
+  });
+});
+
+test("move it to 03:00, and nothing else about it changes", async ({ page, tickbook }) => {
+  const input = { constructor: "kept", when: "2026-03-08T07:00:00Z" };
+  await tickbook.schedules.upsert({
+    name: "moved",
+    cron: "0 2 29 2 *",
+    job: "echo",
+    input,
+    grace: 90_500,
+    catchUp: "coalesce",
+  });
+  await tickbook.schedules.disable("moved", { note: "Not yet" });
+  await visit(page, `${pathOf("moved")}/edit`);
+  await page.getByLabel("Cron").fill("0 3 29 2 *");
+  await expect(page.getByRole("list", { name: "Before" }).getByText("02:00")).toHaveCount(5);
+  await expect(page.getByRole("list", { name: "After" }).getByText("03:00")).toHaveCount(5);
+
+  await button(page, "Save").click();
+  await expect(page.getByText("Not yet").first()).toBeVisible();
+  const { items } = await tickbook.audit.list({ target: "moved", action: "edit" });
+  expect(items.map((record) => record.changes)).toEqual([{ cron: { from: "0 2 29 2 *", to: "0 3 29 2 *" } }]);
+});
+
+test("two people editing at once do not overwrite each other unawares", async ({ page, tickbook }) => {
+  await tickbook.schedules.upsert({ name: "contested", cron: leapDays, job: "echo" });
+  await visit(page, `${pathOf("contested")}/edit`);
+  await page.getByLabel("Cron").fill("0 3 29 2 *");
+  await tickbook.schedules.upsert(
+    { name: "contested", cron: leapDays, job: "echo", overlap: "allow" },
+    { actor: "ada" },
+  );
+
+  await Promise.all([
+    page.waitForResponse((response) => response.request().method() === "POST"),
+    button(page, "Save").click(),
+  ]);
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(
+    /Someone else changed it.*Overlap skip → allow/,
+  );
+  expect(await tickbook.schedules.get("contested")).toMatchObject({ cron: leapDays });
+
+  await button(page, "Keep my edits").click();
+  await button(page, "Save").click();
+  await expect(page).toHaveURL(pathOf("contested"));
+  expect(await tickbook.schedules.get("contested")).toMatchObject({ cron: "0 3 29 2 *", overlap: "allow" });
+});
+
+test("an override survives the next deploy, and can be reverted", async ({ page, databaseUrl }) => {
+  await visit(page, `${pathOf("declared/digest")}/edit`);
+  await expect(page.getByLabel("Input")).toBeDisabled();
+  await page.getByLabel("Cron").fill("0 3 * * *");
+  await button(page, "Save override").click();
+  await expect(page).toHaveURL(pathOf("declared/digest"));
+
+  const newerNode = await createTickbook({ ...config, databaseUrl, logger: pino({ enabled: false }) });
+  await newerNode.start();
+  await newerNode.stop();
+  await visit(page, page.url());
+  await expect(page.getByText("0 3 * * * instead of the declared 0 2 * * *")).toBeVisible();
+
+  await button(page, "Revert").click();
+  await expect(panel(page, "Next ticks").getByText("02:00")).toHaveCount(5);
+  await expect(button(page, "Revert")).toBeHidden();
+});

@@ -1,0 +1,184 @@
+import {
+  button,
+  chooseFromMenu,
+  expect,
+  findRow,
+  leapDays,
+  panel,
+  pathOf,
+  rowOf,
+  test,
+  toast,
+  visit,
+} from "./support/fixtures.ts";
+
+test("is anything wrong?", async ({ page, tickbook }) => {
+  await visit(page, "/");
+  await expect(page).toHaveURL("/recurring");
+  const attention = panel(page, "Needs attention");
+  await expect(attention).toContainText("America/New_Yrok");
+  await expect(attention).toContainText("0 9 * * 1-5");
+
+  const { failing } = await tickbook.schedules.counts();
+  await button(page, `Failing ${failing}`).click();
+  await expect(page).toHaveURL("/recurring?status=failing");
+  await expect(page.getByRole("row")).toHaveCount(failing + 1);
+  await rowOf(page, "nightly/ledger").getByRole("link", { name: "Failed" }).click();
+  await expect(panel(page, "Error")).toContainText("could not be read");
+
+  await page.goBack();
+  await button(page, /^Attention/).click();
+  await expect(rowOf(page, "zones/misspelt")).toContainText("Error");
+  await expect(await findRow(page, "declared/renamed")).toContainText("No longer declared");
+});
+
+test("find one schedule", async ({ page }) => {
+  await visit(page, "/recurring?page=banana&sort=sideways");
+  await page.keyboard.press("/");
+  await page.keyboard.type("TENANTS/077");
+  await expect(page.getByText("100 recurring jobs")).toBeVisible();
+  await button(page, "Name").click();
+  await button(page, "Next page").click();
+  await expect
+    .poll(() => Object.fromEntries(new URL(page.url()).searchParams))
+    .toEqual({ q: "TENANTS/077", sort: "-name", page: "2" });
+
+  await visit(page, page.url());
+  await expect(page.getByRole("searchbox")).toHaveValue("TENANTS/077");
+  await expect(page.getByRole("row").nth(1)).toContainText("tenants/07749");
+
+  await page.getByLabel("Job type", { exact: true }).selectOption("broken");
+  await expect(page.getByText("No recurring jobs match")).toBeVisible();
+  await button(page, "Clear filters").click();
+  await expect(page).toHaveURL("/recurring?sort=-name");
+  await expect(page.getByRole("searchbox")).toHaveValue("");
+});
+
+test("did last night's run work, and is it getting slower?", async ({ page }) => {
+  const row = await findRow(page, "nightly/export");
+  await expect(row.getByRole("img")).toHaveAccessibleName("Recent entries: 19 completed, 1 failed");
+  await row.getByRole("link", { name: "nightly/export" }).click();
+
+  const runs = panel(page, "Runs");
+  await expect(runs).toContainText("95%19 of 20 runs");
+  await expect(runs).toContainText("2.7× as long");
+  await runs.getByRole("img").focus();
+  await page.keyboard.press("End");
+  await page.keyboard.press("ArrowLeft");
+  await expect(page.getByRole("tooltip")).toContainText("Took 19m");
+});
+
+test("why did it not run? Any tick of a fold can be replayed, once", async ({ page, tickbook }) => {
+  await tickbook.schedules.disable("frequent/sync");
+  await visit(page, pathOf("frequent/sync"));
+  const fold = page.getByRole("row", {
+    name: /Skipped Missed 4\d ticks between .*\d\d:\d\d and .*\d\d:\d\d/,
+  });
+  const dialog = page.getByRole("dialog");
+  async function replaySecondTick() {
+    await button(fold, "Replay…").click();
+    await dialog.getByRole("slider").press("Home");
+    await dialog.getByRole("radio").nth(1).check();
+    await button(dialog, "Replay").click();
+  }
+
+  await replaySecondTick();
+  await expect(toast(page, "Replayed a tick")).toBeVisible();
+  const { items } = await tickbook.schedules.history("frequent/sync");
+  const firstMissed = items.at(-1)!.scheduledFor.getTime();
+  expect(items.find((entry) => entry.source === "replay")?.scheduledFor).toEqual(
+    new Date(firstMissed + 600_000),
+  );
+
+  await replaySecondTick();
+  await expect(toast(page, "has already been replayed")).toBeVisible();
+});
+
+test("stop these twelve for tonight's maintenance", async ({ page, tickbook }) => {
+  await visit(page, "/recurring?q=tenants/099");
+  await page.getByLabel("Select tenants/09900").check();
+  await page.getByLabel("Select tenants/09911").click({ modifiers: ["Shift"] });
+  await button(panel(page, "Selection"), "Disable").click();
+
+  const dialog = page.getByRole("dialog", { name: "Disable 12 recurring jobs" });
+  await dialog.getByLabel("Note").fill("Database upgrade");
+  await dialog.getByLabel("Until a set time").check();
+  await dialog.getByLabel("End").fill("2020-01-01T06:00");
+  await button(dialog, "Disable").click();
+  await expect(dialog).toContainText("Choose a time in the future");
+  await dialog.getByLabel("End").fill("2099-01-01T06:00");
+  await button(dialog, "Disable").click();
+
+  await expect(button(page, "Disabled 12")).toBeVisible();
+  expect(await tickbook.schedules.get("tenants/09911")).toMatchObject({
+    disabledNote: "Database upgrade",
+    disabledUntil: new Date("2099-01-01T06:00Z"),
+  });
+
+  const names = Array.from({ length: 12 }, (_, index) => `tenants/0${9900 + index}`);
+  // An end that has passed by the time it arrives is refused.
+  await expect(() =>
+    tickbook.schedules.disableMany({ names }, { until: new Date(Date.now() + 1000) }),
+  ).toPass();
+  await expect(button(page, "Disabled 0")).toBeVisible();
+});
+
+test("skip only tomorrow's run", async ({ page, tickbook }) => {
+  await visit(page, pathOf("tenants/08000"));
+  await chooseFromMenu(page, page, "Disable with a note");
+  await page.getByLabel("Until after the next tick").check();
+  await button(page.getByRole("dialog"), "Disable").click();
+
+  const ticks = panel(page, "Next ticks").getByRole("listitem");
+  await expect(ticks.first()).toContainText("Will be skipped");
+  await expect(ticks.filter({ hasText: "Will be skipped" })).toHaveCount(1);
+  const { disabledUntil, nextExecution } = (await tickbook.schedules.get("tenants/08000"))!;
+  expect(disabledUntil).toEqual(nextExecution);
+});
+
+test("recover 4,000 schedules after an outage", async ({ page, tickbook }) => {
+  await visit(page, "/recurring?q=tenants/");
+  await button(page, "Missed 4,000").click();
+  await page.getByLabel("Select this page").check();
+  await button(page, "Select all 4,000").click();
+  await button(page, "Replay missed").click();
+  await button(page.getByRole("dialog", { name: "Replay 4,000 recurring jobs?" }), "Replay").click();
+
+  await expect(toast(page, "Replayed 4,000 recurring jobs")).toBeVisible();
+  await expect(button(page, "Missed 0")).toBeVisible();
+  const { items } = await tickbook.schedules.history("tenants/03999");
+  expect(items).toMatchObject([
+    { source: "replay", scheduledFor: items[1]!.scheduledFor },
+    { skipReason: "missed" },
+  ]);
+});
+
+test("what runs in the next hour, and what piles up?", async ({ page, tickbook }) => {
+  await visit(page, "/recurring?q=tenants/05");
+  await page.getByRole("link", { name: "View as timeline" }).click();
+  await expect(page.getByText("Next peak: 1,000 ticks")).toBeVisible();
+  const lanes = page.getByRole("list", { name: "Lanes" }).getByRole("listitem");
+  await expect(lanes).toHaveCount(25);
+  await expect(page.getByText("Page 1 of 40")).toBeVisible();
+
+  await tickbook.schedules.upsert({ name: "tenants/05 soon", cron: "*/10 * * * *", job: "echo" });
+  await button(page, "1 hour").click();
+  await expect(lanes.filter({ hasText: "soon" }).getByRole("img")).toHaveAccessibleName(/Coming: [67] ticks/);
+  await expect(lanes.filter({ hasText: "05000" }).getByRole("img")).toHaveAccessibleName(/Coming: 0 ticks/);
+  await tickbook.schedules.remove("tenants/05 soon");
+});
+
+test("who changed this, and from what?", async ({ page, tickbook }) => {
+  await tickbook.schedules.upsert({ name: "audited", cron: leapDays, job: "echo" });
+  await tickbook.schedules.upsert({ name: "audited", cron: "0 6 29 2 *", job: "echo" }, { actor: "ada" });
+  await visit(page, pathOf("audited"));
+  await expect(panel(page, "Audit trail").getByRole("listitem").first()).toContainText(
+    /Edited by ada.*Cron 0 0 29 2 \* → 0 6 29 2 \*/,
+  );
+
+  await chooseFromMenu(page, page, "View its audit trail");
+  await tickbook.schedules.remove("audited", { actor: "grace" });
+  await expect(page.getByRole("row", { name: /Deleted audited .* grace/ })).toBeVisible();
+  await page.getByRole("link", { name: "ada" }).click();
+  await expect(page.getByRole("row")).toHaveText([/Action/, /Edited/]);
+});
