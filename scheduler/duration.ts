@@ -7,7 +7,7 @@ export type Duration = number | string;
 const longestMs = ms("100y");
 
 // `ms` would read "30" as milliseconds, where people usually mean seconds.
-const textWithUnit = /^\d*\.?\d+ *[a-z]+$/i;
+const textWithUnit = /^[\d.]{1,20} {0,9}[a-z]{1,20}$/i;
 
 function toMilliseconds(duration: Duration): number | undefined {
   if (typeof duration === "number") return duration;

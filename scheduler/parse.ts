@@ -17,15 +17,20 @@ export function didYouMean(word: string, known: readonly string[]): string {
   return isClose ? ` Did you mean "${nearest}"?` : "";
 }
 
+const faultsInMessage = 20;
+
+function unknownKeys(keys: string[], known: string[]): string {
+  const sentences = keys
+    .slice(0, faultsInMessage)
+    .map((key) => `Unknown key ${JSON.stringify(key.slice(0, 200))}.${didYouMean(key, known)}`);
+  if (keys.length > faultsInMessage) sentences.push(`… and ${keys.length - faultsInMessage} more.`);
+  return sentences.join(" ");
+}
+
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
-    case "unrecognized_keys": {
-      const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-      const sentences = issue.keys.map(
-        (key) => `Unknown key ${JSON.stringify(key)}.${didYouMean(key, known)}`,
-      );
-      return sentences.join(" ");
-    }
+    case "unrecognized_keys":
+      return unknownKeys(issue.keys, issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : []);
     case "invalid_type":
       if (issue.input === undefined) return "is required";
       return `must be ${/^[aeiou]/.test(issue.expected) ? "an" : "a"} ${issue.expected === "int" ? "integer" : issue.expected}`;
@@ -48,8 +53,6 @@ function toFieldError(issue: z.core.$ZodIssue, subject: string): FieldError {
     : `${field && `${field}: `}${issue.message}`;
   return { field, code: codeOfField[field || subject] ?? "invalid_input", message };
 }
-
-const faultsInMessage = 20;
 
 /** One error for all the faults, with the first one's code unless `code` is given. */
 export function refusal(errors: FieldError[], code?: ErrorCode): TickbookError {
