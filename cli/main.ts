@@ -21,29 +21,38 @@ import { userCommand } from "./commands/user.ts";
 import { workerCommand } from "./commands/worker.ts";
 import { loadEnvironment } from "./environment.ts";
 
-const program = new Command("tickbook")
-  .description("Cron schedules on PostgreSQL, with a dashboard in which every tick is accounted for")
-  .version(version);
+function createProgram(): Command {
+  const program = new Command("tickbook")
+    .description("Cron schedules on PostgreSQL, with a dashboard in which every tick is accounted for")
+    .version(version);
 
-const groups: Record<string, Command[]> = {
-  "Run:": [startCommand(), workerCommand()],
-  "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
-  "Operate a running server:": [
-    listCommand(),
-    historyCommand(),
-    triggerCommand(),
-    enableCommand(),
-    disableCommand(),
-    logsCommand(),
-    cancelCommand(),
-    retryCommand(),
-  ],
-  "Manage access:": [userCommand(), tokenCommand()],
-  "Manage the database:": [migrateCommand(), copyCommand()],
-};
-for (const [heading, commands] of Object.entries(groups)) {
-  for (const command of commands) program.addCommand(command.helpGroup(heading));
+  const groups: Record<string, Command[]> = {
+    "Run:": [startCommand(), workerCommand()],
+    "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
+    "Operate a running server:": [
+      listCommand(),
+      historyCommand(),
+      triggerCommand(),
+      enableCommand(),
+      disableCommand(),
+      logsCommand(),
+      cancelCommand(),
+      retryCommand(),
+    ],
+    "Manage access:": [userCommand(), tokenCommand()],
+    "Manage the database:": [migrateCommand(), copyCommand()],
+  };
+  for (const [heading, commands] of Object.entries(groups)) {
+    for (const command of commands) program.addCommand(command.helpGroup(heading));
+  }
+
+  return program;
 }
 
-loadEnvironment();
-await program.parseAsync().catch(exitWithError);
+try {
+  // First, as some options take their defaults from it.
+  loadEnvironment();
+  await createProgram().parseAsync();
+} catch (error) {
+  exitWithError(error);
+}

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import getPort from "get-port";
@@ -57,6 +57,14 @@ test("a config with a misspelt option", async () => {
 
 test("a config that is not there", async () => {
   expect(await refusalOf([...start, "--config", "gone.ts"], { cwd: projectFolder() })).toContain("gone.ts");
+});
+
+test("a .env file in UTF-16, whose DATABASE_URL would go unseen", async () => {
+  const cwd = withConfig();
+  writeFileSync(join(cwd, ".env"), "\uFEFFDATABASE_URL=postgres://127.0.0.1/jobs\r\n", "utf16le");
+  expect(await refusalOf(start, { cwd })).toBe(
+    "tickbook: Cannot read .env: it is not UTF-8. Save it as UTF-8.",
+  );
 });
 
 test("a port that is no number", async () => {
