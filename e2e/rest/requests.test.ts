@@ -41,6 +41,13 @@ test.each(["/api/recurring", "/api/health", "/recurring"])(
   },
 );
 
+test.each(["/api/recurring/%E0%A4%A", "/api/jobs/100%", "/recurring/%ff"])(
+  "%s is not found",
+  async (path) => {
+    expect(await send("GET", path)).toMatchObject({ status: 404, body: { code: "not_found" } });
+  },
+);
+
 test("a write from another site's page is refused, and one from our own is not", async () => {
   const foreign = [
     { origin: "https://elsewhere.test" },

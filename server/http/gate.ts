@@ -1,4 +1,4 @@
-import { isTickbookError } from "../../scheduler/errors.ts";
+import { isTickbookError, TickbookError } from "../../scheduler/errors.ts";
 import type { Logger } from "../../scheduler/logger.ts";
 import { clientAddressHeader, type AddressReader } from "../auth/client-address.ts";
 import type { Guard } from "../auth/guard.ts";
@@ -13,6 +13,15 @@ export interface Gate {
   guard: Guard;
   addressOf: AddressReader;
   logger: Logger;
+}
+
+/** Next answers such a path with a bare 500. */
+function assertDecodable(target: string = ""): void {
+  try {
+    decodeURIComponent(target.split("?")[0]!);
+  } catch {
+    throw new TickbookError("not_found", "Nothing has this path: its percent-encoding is malformed.");
+  }
 }
 
 /**
@@ -31,6 +40,7 @@ export function behindGate(handle: RequestHandler, { guard, addressOf, logger }:
     try {
       if (!isLocal(headers) && (await guard.isOpen())) assertLocal(headers);
       assertSameSite(headers, request.method);
+      assertDecodable(request.url);
     } catch (error) {
       if (!isTickbookError(error)) logger.error({ err: error }, "Could not check a request");
       const problem = problemOf(error);
