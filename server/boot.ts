@@ -12,6 +12,8 @@ export interface NodeOptions {
   dataDir?: string;
   /** False only checks that the schema is current. */
   migrate: boolean;
+  /** Where this node serves the dashboard, for a config that has no `publicUrl`. */
+  ownUrl?: string;
 }
 
 export interface BootedNode {
@@ -41,7 +43,8 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
   const database = await openDatabase({ ...location, migrate: options.migrate });
   if ("dataDir" in location) await listenForCommands(database, location.dataDir, logger);
 
-  const tickbook = assembleTickbook(database, { ...project.options, logger });
+  const { publicUrl = options.ownUrl } = project.options;
+  const tickbook = assembleTickbook(database, { ...project.options, publicUrl, logger });
   return {
     tickbook,
     database,

@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import type { Logger } from "../scheduler/logger.ts";
 import { addressReader } from "./auth/client-address.ts";
 import type { Guard } from "./auth/guard.ts";
@@ -39,9 +40,14 @@ function offerToNext(
   });
 }
 
+/** A link cannot lead to "every address", so it names this host instead. */
+function linkTo({ host, port, url }: Listener): string {
+  return ["0.0.0.0", "::"].includes(host) ? `http://${hostname()}:${port}` : url;
+}
+
 async function bootBehind(listener: Listener, options: ServerOptions, logger: Logger): Promise<BootedNode> {
   const addressOf = addressReader(options.trustProxy);
-  const node = await boot(options, logger);
+  const node = await boot({ ...options, ownUrl: linkTo(listener) }, logger);
   const guard = await startGuard(node.database, options.host, process.env, logger);
   surviveStrayErrors(logger);
   // Next reports that it is prepared without waiting for the hook.

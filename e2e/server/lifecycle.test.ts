@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import getPort from "get-port";
 import { expect, onTestFinished, test } from "vitest";
 import { restIdOf } from "../../scheduler/rest-id.ts";
 import { startPostgres } from "../../test/postgres.ts";
@@ -79,7 +80,7 @@ test("stray errors are logged once, as JSON and without secrets from .env, and t
     ".env": `\uFEFFDATABASE_URL="${DATABASE_URL}"\r\nAPI_TOKEN=very-secret-value\r\nREGION=shared\r\nPORT=\r\n`,
     ".env.local": "REGION=local # this machine's own",
   });
-  const node = await product({ cwd });
+  const node = await product({ cwd, env: { NODE_ENV: "staging" } });
   expect(node.output()).toContain("Opening PostgreSQL");
   await fetch(`${node.url}/recurring`);
 
@@ -131,4 +132,41 @@ test("while the database is away, health and REST answer 503, and afterwards the
   });
   await expect.poll(async () => (await node.api("GET", "health")).status).toBe(200);
   await expect.poll(jobOn(node, await enqueue(node, "echo", 7))).toMatchObject({ result: 7 });
+});
+
+test("without a publicUrl, alerts link to the server's own address", async () => {
+  const cwd = projectFolder({
+    "tickbook.config.ts": `export default {
+      pollInterval: 200,
+      schedules: [{ cron: "* * * * * *", job: { name: "fail", run() { throw new Error("Broken"); } } }],
+      alerts: { onAlert: ({ url }) => console.log("Link: " + url) },
+    };`,
+  });
+  const node = await product({ cwd, env: await postgresEnv() });
+  expect((await node.printed(/Link: (.*)\n/))[1]).toBe(`${node.url}/recurring/${restIdOf("fail")}`);
+});
+
+test("trigger --wait finds the server by the PORT in .env, and follows its job through a restart", async () => {
+  const command = {
+    command: "echo attempt $TICKBOOK_ATTEMPT; until [ -e go ]; do sleep 0.1; done",
+    onCrash: "retry",
+  };
+  const cwd = projectFolder({
+    ".env": `PORT=${await getPort({ host: "127.0.0.1" })}`,
+    "tickbook.config.ts": "export default { shutdownGrace: 0 };",
+    "tickbook.schedules.json": JSON.stringify({ schedules: [{ name: "long", cron: never, command }] }),
+  });
+  const options = { cwd, env: await postgresEnv() };
+  const first = tickbook(["start"], options);
+  await first.printed(/is running/);
+  const waiting = tickbook(["trigger", "long", "--wait"], { cwd });
+  await waiting.printed(/attempt 1/);
+
+  await first.stop();
+  writeFiles(cwd, { go: "" });
+  tickbook(["start"], options);
+  expect(await waiting.exited).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^Triggered .*\n.* attempt 1\n.* attempt 2\nJob \w+ is Completed.*$/),
+  });
 });

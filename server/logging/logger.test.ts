@@ -37,6 +37,15 @@ test("the value of a variable named like a secret is masked, also where JSON esc
   });
 });
 
+test.each(["SMTP_PASS", "MYSQL_PWD", "STRIPE_APIKEY", "SENTRY_DSN", "GCP_CREDENTIALS"])(
+  "%s is a secret",
+  (name) => {
+    const { lines, logger } = capture({ [name]: "hidden-value", PWD: "/srv/shop" });
+    logger.warn({}, "Refused hidden-value in /srv/shop");
+    expect(JSON.parse(lines[0]!).msg).toBe("Refused [redacted] in /srv/shop");
+  },
+);
+
 test("an error keeps its stack and causes, and loses its other properties", () => {
   const { lines, logger } = capture();
   const cause = Object.assign(new Error("401"), { headers: { authorization: "Bearer abc" } });

@@ -7,13 +7,20 @@ function plain(part: unknown): string {
 
 /**
  * Next.js has no setting for its logs, and writes them to the console as unmasked text.
- * This sends its errors to our logger, and leaves what anyone else prints alone.
+ * This sends its warnings and errors to our logger, and leaves what anyone else prints alone.
  */
 export function captureNextOutput(logger: Logger): void {
-  const { log, error } = console;
+  const { log, warn, error } = console;
 
   console.log = (...parts: unknown[]) => {
     if (!plain(parts[0]).startsWith("✓ Running next.config")) log(...parts);
+  };
+
+  console.warn = (...parts: unknown[]) => {
+    if (!plain(parts[0]).startsWith("⚠")) return warn(...parts);
+    // NODE_ENV belongs to the user's jobs. The dashboard is a production build whatever it says.
+    const message = plain(format(...parts)).replace("⚠ ", "Next.js: ");
+    if (!message.includes('non-standard "NODE_ENV"')) logger.warn({}, message);
   };
 
   console.error = (...parts: unknown[]) => {

@@ -1,5 +1,5 @@
 const mask = "[redacted]";
-const secretName = /password|passwd|secret|token|_key$|webhook|slack_url|heartbeat_url/i;
+const secretName = /pass|_pwd|secret|token|credential|key$|dsn$|webhook|slack_url|heartbeat_url/i;
 const urlPassword = /(:\/\/[^\s:/@"]*:)[^\s/"]+@/g;
 const queryPassword = /([?&](?:password|token)=)[^\s&"\\]+/gi;
 
