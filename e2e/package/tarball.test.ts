@@ -1,10 +1,12 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { installTarball } from "../support/installed.ts";
 import { enqueue, jobOn } from "../support/jobs-config.ts";
 import { checkout, createProject, writeFiles } from "../support/project.ts";
 import { postgresEnv, product, tickbook } from "../support/scoped.ts";
+import { buildAndStart, namedSamples, nextApp } from "./next-app.ts";
 
 const { folder: cwd, remove } = createProject();
 let bin: string;
@@ -28,23 +30,38 @@ test("init and start run the written job, and serve the dashboard with its asset
   for (const asset of assets) expect((await fetch(node.url + asset)).status, asset).toBe(200);
 });
 
-test("in a Next.js app, jobs use its aliases, .tsx and server-only, and its own Next files are not run", async () => {
-  const mustNotRun = 'throw new Error("This belongs to the app");';
-  writeFiles(cwd, {
-    "next.config.js": mustNotRun,
-    "instrumentation.ts": mustNotRun,
-    "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "preserve", paths: { "@/*": ["./src/*"] } } }),
-    "src/mail.tsx": `
-      import "server-only";
-      import { renderToStaticMarkup } from "react-dom/server";
-      export const render = (name: string) => renderToStaticMarkup(<p>Hello, {name}</p>);`,
-    "mail.config.ts": `
-      import { defineConfig, defineJob } from "tickbook";
-      import { render } from "@/mail";
-      export default defineConfig({ jobs: [defineJob({ name: "mail", run: () => render("Ada") })] });`,
+describe("in a Next.js app", () => {
+  const app = join(cwd, "site");
+
+  test("init and start work, jobs use its aliases, .tsx and server-only, and its own Next files are not run", async () => {
+    const mustNotRun = 'throw new Error("This belongs to the app");';
+    writeFiles(app, { ...nextApp, "next.config.js": mustNotRun, "instrumentation.ts": mustNotRun });
+    expect((await tickbook(["init"], { cwd: app, bin }).exited).exitCode).toBe(0);
+    const written = readFileSync(join(app, "tickbook.config.ts"), "utf8");
+    writeFiles(app, {
+      "tickbook.config.ts": `import { render } from "@/lib/mail";\n${written.replace("{ greeted: true }", 'render("Ada")')}`,
+    });
+
+    const node = await product({ cwd: app, bin, env: await postgresEnv() });
+    await expect
+      .poll(jobOn(node, await enqueue(node, "say-hello")))
+      .toMatchObject({ result: "<p>Hello, Ada</p>" });
   });
-  const node = await product({ cwd, bin, args: ["--config", "mail.config.ts"], env: await postgresEnv() });
-  await expect.poll(jobOn(node, await enqueue(node, "mail"))).toMatchObject({ result: "<p>Hello, Ada</p>" });
+
+  test("the manual's instrumentation hook builds, and runs jobs beside --dashboard-only", async () => {
+    writeFiles(app, { ...nextApp, ...namedSamples("docs/library.md") });
+    const env = await postgresEnv();
+    const server = await buildAndStart(app, join(cwd, "node_modules"), env);
+    const dashboard = await product({ cwd: app, bin, args: ["--dashboard-only"], env });
+
+    await expect
+      .poll(jobOn(dashboard, await enqueue(dashboard, "tidy")))
+      .toMatchObject({ state: "Completed" });
+    expect((await dashboard.api("GET", "recurring")).body.items).toMatchObject([
+      { name: "tidy", declared: true },
+    ]);
+    expect((await server.stop()).exitCode).toBe(0);
+  }, 400_000);
 });
 
 test("on PostgreSQL the library loads neither Next nor PGlite, and lets the process end", async () => {

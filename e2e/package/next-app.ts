@@ -1,0 +1,48 @@
+// A user's own Next.js app, in a folder below the one in which Tickbook is installed.
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import type { RunningCommand } from "../support/command.ts";
+import { checkout, type Files } from "../support/project.ts";
+import { tickbook as runScript } from "../support/scoped.ts";
+
+export const nextApp: Files = {
+  "next.config.js": `module.exports = { serverExternalPackages: ["tickbook"], typescript: { ignoreBuildErrors: true } };`,
+  "tsconfig.json": JSON.stringify({ compilerOptions: { jsx: "preserve", paths: { "@/*": ["./*"] } } }),
+  "app/route.ts": 'export const GET = () => new Response("The app");',
+  "lib/mail.tsx": `
+    import "server-only";
+    import { renderToStaticMarkup } from "react-dom/server";
+    export const render = (name: string) => renderToStaticMarkup(<p>Hello, {name}</p>);`,
+};
+
+/** The samples of a page whose first line names their file. */
+export function namedSamples(page: string): Files {
+  const samples = readFileSync(join(checkout, page), "utf8").matchAll(
+    /^```ts\n\/\/ (\S+\.ts)\n([^]*?)^```$/gm,
+  );
+  return Object.fromEntries([...samples].map(([, name, code]) => [name, code]));
+}
+
+/** Next would otherwise install these as it builds. */
+function lendTypeScript(app: string): void {
+  for (const name of ["typescript", "@types/node", "@types/react"]) {
+    const link = join(app, "node_modules", name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(checkout, "node_modules", name), link);
+  }
+}
+
+export async function buildAndStart(app: string, modules: string, env: object): Promise<RunningCommand> {
+  lendTypeScript(app);
+  const options = {
+    cwd: app,
+    bin: join(modules, ".bin/next"),
+    env: { ...env, NEXT_TELEMETRY_DISABLED: "1", NEXT_MANUAL_SIG_HANDLE: "true" },
+  };
+  const build = runScript(["build"], options);
+  expect((await build.exited).exitCode, build.output()).toBe(0);
+  const server = runScript(["start", "--hostname", "127.0.0.1", "--port", "0"], options);
+  await server.printed(/Ready/);
+  return server;
+}
