@@ -1,10 +1,16 @@
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { roles, type Role } from "../../db/vocabulary.ts";
+import { positiveDurationSchema } from "../../scheduler/duration.ts";
 import { accountsCommand, call, type AccountsOptions } from "../accounts/command.ts";
 import { printTable } from "../output/table.ts";
 import { print, printJson, remark, utc } from "../output/text.ts";
 
 const utcOrNever = (instant: string | null): string => (instant ? utc(instant) : "Never");
+
+function parseLifetime(text: string): string {
+  if (positiveDurationSchema.safeParse(text).success) return text;
+  throw new InvalidArgumentError("It must be a duration with its unit, such as 12h or 90d.");
+}
 
 async function list(options: AccountsOptions): Promise<void> {
   const tokens = await call(options, "listTokens");
@@ -49,7 +55,7 @@ export function tokenCommand(): Command {
         .description("make a token, and print it once")
         .argument("<name>", "what the audit log calls it")
         .addOption(new Option("--role <role>", "what it may do").choices(roles).default("viewer"))
-        .option("--expires-in <duration>", "such as 12h or 90d (default: never)")
+        .option("--expires-in <duration>", "such as 12h or 90d (default: never)", parseLifetime)
         .action(create),
     )
     .addCommand(

@@ -20,7 +20,13 @@ export function AccountMenu(): ReactNode {
   const { kind, actor, role } = useCaller();
   const { open } = useDialogs();
   return (
-    <Menu label="Account" icon={CircleUserRound} variant="ghost" className="-mr-2 ml-1.5 md:-ml-4">
+    <Menu
+      label={kind === "local" ? "Account" : `Account: ${actor}`}
+      icon={CircleUserRound}
+      variant="ghost"
+      className="-mr-2 ml-1.5 px-2! md:-ml-4"
+      text={kind !== "local" && <span className="max-w-56 truncate text-xs max-xl:hidden">{actor}</span>}
+    >
       <DropdownMenu.Label className="max-w-72 px-2 py-1.5 wrap-anywhere">
         <p className="font-medium">{kind === "local" ? "No accounts" : actor}</p>
         <p className="text-xs text-muted">

@@ -8,13 +8,17 @@ import { Link } from "./link";
 
 type MenuProps = Pick<ButtonProps, "small" | "variant" | "icon" | "className" | "children"> & {
   label: string;
+  /** Stands beside the icon. `label` should hold it too. */
+  text?: ReactNode;
 };
 
-export function Menu({ label, children, ...look }: MenuProps): ReactNode {
+export function Menu({ label, text, children, ...look }: MenuProps): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
-        <Button icon={Ellipsis} aria-label={label} {...look} />
+        <Button icon={Ellipsis} aria-label={label} {...look}>
+          {text}
+        </Button>
       </DropdownMenu.Trigger>
       {/* Inside the main landmark, where a screen reader expects the page's content. */}
       <DropdownMenu.Portal container={globalThis.document?.getElementById("content")}>

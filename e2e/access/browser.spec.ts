@@ -18,7 +18,7 @@ function addUser(site: { databaseUrl: string }, email: string, role: Role) {
   return withAccounts(site.databaseUrl, (accounts) => accounts.addUser({ email, password, role }));
 }
 
-async function choose(page: Page, menu: string, item: string) {
+async function choose(page: Page, menu: string | RegExp, item: string) {
   await button(page, menu).click();
   await page.getByRole("menuitem", { name: item }).click();
 }
@@ -37,7 +37,7 @@ test("an open server refuses the proxy, and asks for sign-in once its dashboard 
   expect((await page.goto("/recurring"))!.status()).toBe(403);
 
   await visit(page, `${site.directUrl}/recurring`);
-  await choose(page, "Account", "Users and tokens");
+  await choose(page, /^Account/, "Users and tokens");
   await button(page, "Add the first admin").click();
   await page.getByLabel("Email").fill(admin);
   await page.getByLabel("Password").fill(password);
@@ -67,7 +67,7 @@ test("behind nginx, an operator signs in, triggers, changes their password and s
   await expect(rowOf(page, "backup")).toContainText("Completed");
   expect((await site.tickbook.audit.list({ action: "trigger" })).items).toMatchObject([{ actor: email }]);
 
-  await choose(page, "Account", "Change password");
+  await choose(page, /^Account/, "Change password");
   await page.getByLabel("Current password").fill("not the password");
   await page.getByLabel("New password").fill("a password of his own");
   await button(page, "Change password").click();
@@ -77,7 +77,7 @@ test("behind nginx, an operator signs in, triggers, changes their password and s
   await expect(toast(page, "Changed your password")).toBeVisible();
   expect((await trySignIn(site.directUrl, email, "a password of his own")).status).toBe(204);
 
-  await choose(page, "Account", "Sign out");
+  await choose(page, /^Account/, "Sign out");
   await expect(page).toHaveURL(/\/sign-in/);
   expect(await page.context().cookies()).toEqual([]);
   await expectToFitAPhone(page);
@@ -100,7 +100,7 @@ test("a viewer sees no button that it cannot use, and its page follows a new rol
   const paths = ["/recurring", pathOf("broken"), "/jobs", `/jobs/${jobId}`, "/queues"];
 
   await visitAs(page, email, "/recurring");
-  for (const menu of ["Account", "More actions for backup"]) {
+  for (const menu of [`Account: ${email}`, "More actions for backup"]) {
     await button(page, menu).click();
     await expect(page.getByRole("menu")).toBeVisible();
     await expect(offered).toHaveText([]);

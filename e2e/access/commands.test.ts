@@ -77,6 +77,7 @@ test.each([
   ["user add ada@example.com", "", "No password was given"],
   ["user add ada@example.com", "short", "at least 12 characters"],
   ["user add ada", password, "must be an email address"],
+  ["token create deploy --expires-in 30", "", "such as 12h or 90d"],
   ["user list", "", "There is no embedded database"],
 ])("%s with the input %j is refused, and makes no database", async (line, input, cause) => {
   const cwd = projectFolder();

@@ -51,7 +51,7 @@ export const stages: Stage[] = [
   build,
   { ...vitest("database"), needs: ["postgresql"] },
   { ...vitest("processes"), afterBuild: true, needs: ["postgresql", "pgbouncer"] },
-  { ...browser, afterBuild: true, needs: ["postgresql", "chromium"] },
+  { ...browser, afterBuild: true, needs: ["postgresql", "chromium", "nginx"] },
   { name: "lint", command: ["eslint", "--max-warnings=0"] },
   { name: "types", command: ["tsc", "--project", "tsconfig.test.json"], afterBuild: true },
   vitest("unit"),

@@ -95,6 +95,18 @@ onBothDatabases((createCluster) => {
     await expect(guard.identify(session)).rejects.toThrow("not signed in");
   });
 
+  test("a database that fails lets nobody in, and signs nobody out", async () => {
+    const { database, start } = await setUp();
+    const guard = await start(firstAdmin);
+    const session = await signIn(guard);
+    await database.query(sql`alter table tickbook.sessions rename to away`);
+    const failure = await guard.identify(session).catch((error: unknown) => error);
+    await database.query(sql`alter table tickbook.away rename to sessions`);
+    expect(failure).toBeInstanceOf(Error);
+    expect(failure).not.toMatchObject({ code: "unauthenticated" });
+    expect(await guard.identify(session)).toMatchObject({ actor: email });
+  });
+
   test("with a secret of the nodes' own, the one in the database signs nothing", async () => {
     const { start } = await setUp();
     const env = { ...firstAdmin, TICKBOOK_AUTH_SECRET: "k3J9x7Qm2Lp8Zr4Tn6Vb1Wc5Yd0Hs-gFa" };
