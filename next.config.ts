@@ -6,6 +6,8 @@ const config: NextConfig = {
   devIndicators: false,
   // Gives `forbidden()`, the only way for a page to answer 403.
   experimental: { authInterrupts: true },
+  // In development Next would print each action's arguments, passwords among them.
+  logging: { serverFunctions: false },
   images: { unoptimized: true },
   // `npm test` checks types. The build also runs on install, where that would only cost time.
   typescript: { ignoreBuildErrors: true },
