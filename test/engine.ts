@@ -26,6 +26,7 @@ export interface Cluster extends Pick<VirtualTime, "advance" | "jump" | "sleep">
   complaints: string[];
   /** How many statements have been sent outside transactions. */
   statements(): number;
+  transactions(): number;
 }
 
 const databases: Partial<Record<Database["kind"], Promise<Database>>> = {};
@@ -49,11 +50,13 @@ export async function createCluster(kind: Database["kind"], now = "2026-01-05T00
   const time = (currentTime = new VirtualTime(new Date(now), 30_000));
   const opened = await emptyDatabase(kind);
   let statements = 0;
+  let transactions = 0;
   const database: Database = Object.assign(Object.create(opened), {
     listen: undefined,
     close: async () => {},
     query: (statement: SQL) => (statements++, opened.query(statement)),
     one: (statement: SQL) => (statements++, opened.one(statement)),
+    transaction: (work: Parameters<Database["transaction"]>[0]) => (transactions++, opened.transaction(work)),
   });
   const complaints: string[] = [];
   const complain: Logger["warn"] = (_fields, message) => void complaints.push(message);
@@ -90,6 +93,7 @@ export async function createCluster(kind: Database["kind"], now = "2026-01-05T00
     database,
     complaints,
     statements: () => statements,
+    transactions: () => transactions,
   };
 }
 

@@ -153,6 +153,25 @@ onBothDatabases((createCluster) => {
     expect((await startTimes(node)).slice(0, 7)).toEqual([0, 0, 10, 10, 20, 20, null]);
   });
 
+  test.each([
+    ["one gate", { semaphore: { limit: 2 } }, 2],
+    ["a gate each", { mutex: { key: String } }, 100],
+  ])("jobs that come to %s together are decided together", async (_gates, policy, admitted) => {
+    const { start, advance, sleep, transactions } = await createCluster();
+    const node = await start({
+      concurrency: 100,
+      jobs: [{ name: "job", ...policy, run: () => sleep("10s") }],
+    });
+    const before = transactions();
+    await enqueue(node, "job", [...new Array(100).keys()]);
+    await advance(0);
+    expect(transactions() - before).toBe(1);
+    expect((await node.jobs.counts()).states).toMatchObject({
+      Processing: admitted,
+      Enqueued: 100 - admitted,
+    });
+  });
+
   test("a crashed holder's slot frees with its lease", async () => {
     const { start, advance, sleep } = await createCluster();
     const job = defineJob({

@@ -8,8 +8,9 @@ import { inputFromText, parseInput } from "../input.ts";
 import type { JobContext, JobLog } from "../job-type.ts";
 import { attemptLimitMs, timeoutError, totalTimeLeftMs } from "../policies/timeout.ts";
 import type { RunnableType } from "../registry.ts";
-import type { Gatekeeper, GateVisit, Pass } from "./gatekeeper.ts";
+import type { Gatekeeper } from "./gatekeeper.ts";
 import { createJobLog } from "./job-log.ts";
+import type { GateVisit, Pass } from "./open-gates.ts";
 import * as verdicts from "./verdicts.ts";
 
 export interface AttemptHost {

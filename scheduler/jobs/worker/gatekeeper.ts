@@ -1,51 +1,13 @@
-import type { Session } from "../../../db/database.ts";
 import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
-import {
-  checkGates,
-  lockGates,
-  parkType,
-  saveGates,
-  wakeParked,
-  type GateUpdate,
-} from "../../../db/queries/jobs/gates.ts";
-import { storeOutcomes } from "../../../db/queries/jobs/outcomes.ts";
+import { checkGates } from "../../../db/queries/jobs/gates.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
-import type { GatePolicy } from "../policies/gate-policies.ts";
-import type { GateView } from "../policies/gate.ts";
+import { decideAdmissions, type GateBusiness } from "./admissions.ts";
+import type { GateVisit, Pass } from "./open-gates.ts";
 
-export interface GateVisit {
-  policy: GatePolicy;
-  key: string;
-}
-
-/** A job's leave to pass one gate. */
-export interface Pass extends GateVisit {
-  admittedAt: number;
-  tookSlot: boolean;
-}
-
-/** Locked gates by key, to be changed in memory and then saved. */
-export type OpenGates = Map<string, GateUpdate & { now: number }>;
-
-export async function openGates(session: Session, visits: GateVisit[]): Promise<OpenGates> {
-  const stored = await lockGates(
-    session,
-    visits.map(({ key }) => key),
-  );
-  const gates: OpenGates = new Map(
-    stored.map((gate) => [gate.key, { ...gate, now: gate.now.getTime(), keepUntil: gate.now }]),
-  );
-  for (const { key, policy } of visits) {
-    const gate = gates.get(key)!;
-    gate.keepUntil = new Date(gate.now + policy.gate.memoryMs);
-  }
-  return gates;
-}
-
-export function viewOf(gates: OpenGates, key: string): GateView<unknown> {
-  const { state, holders, now } = gates.get(key)!;
-  return { state, holders: holders.length, now };
+interface Round extends GateBusiness {
+  /** In the applicants' order. */
+  passes: Promise<(Pass[] | null)[]>;
 }
 
 /**
@@ -55,8 +17,10 @@ export function viewOf(gates: OpenGates, key: string): GateView<unknown> {
 export class Gatekeeper {
   readonly loop: Loop;
   readonly #context: Context;
-  /** One decision at a time keeps the jobs in their order, and takes one connection. */
+  /** One round at a time keeps the jobs in their order, and takes one connection. */
   #turn: Promise<unknown> = Promise.resolve();
+  /** Applicants hold the worker's slots while they wait, so all that have gathered are decided together. */
+  #nextRound: Round | undefined;
 
   constructor(context: Context) {
     this.#context = context;
@@ -74,24 +38,15 @@ export class Gatekeeper {
 
   /** Gives null where the job was turned away, which is then already stored. */
   async admit(job: ClaimedJob, visits: GateVisit[]): Promise<Pass[] | null> {
-    const { passes, woke } = await this.#inTurn((session) => this.#decide(session, job, visits));
-    if (woke) this.#context.signals.send("jobs");
-    if (!passes) this.loop.wake();
-    return passes;
+    const round = (this.#nextRound ??= this.#queueRound());
+    const index = round.applicants.push({ job, visits }) - 1;
+    return (await round.passes)[index]!;
   }
 
+  /** Where its round fails, the time of the admission stands in. */
   confirmStart(allPasses: Pass[]): void {
     const passes = allPasses.filter(({ policy }) => policy.gate.started);
-    if (passes.length === 0) return;
-    const confirming = this.#inTurn(async (session) => {
-      const gates = await openGates(session, passes);
-      for (const { key, policy, admittedAt } of passes) {
-        gates.get(key)!.state = policy.gate.started!(viewOf(gates, key), admittedAt);
-      }
-      await saveGates(session, [...gates.values()]);
-    });
-    // The time of the admission stands in.
-    confirming.catch(() => {});
+    if (passes.length > 0) (this.#nextRound ??= this.#queueRound()).started.push(...passes);
   }
 
   /** A holder that crashes wakes nobody, so a closed gate is looked at again in any case. */
@@ -100,58 +55,24 @@ export class Gatekeeper {
     return Math.min(pollInterval, lease);
   }
 
-  #inTurn<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(() => this.#context.database.transaction(work));
-    this.#turn = result.catch(() => {});
-    return result;
+  #queueRound(): Round {
+    const business: GateBusiness = { started: [], applicants: [] };
+    const passes = this.#turn.then(() => this.#decide(business));
+    this.#turn = passes.catch(() => {});
+    return { ...business, passes };
   }
 
-  async #decide(
-    session: Session,
-    job: ClaimedJob,
-    visits: GateVisit[],
-  ): Promise<{ passes: Pass[] | null; woke: boolean }> {
-    const gates = await openGates(session, visits);
-    const answers = visits.map((visit) => ({
-      ...visit,
-      ...visit.policy.gate.admit(viewOf(gates, visit.key)),
-    }));
-    const open = answers.filter((answer) => answer.open);
-    const closed = answers.filter((answer) => !answer.open);
-    const barrier = closed.find(({ policy }) => policy.mode === "skip") ?? closed[0];
-    const { id, claim } = job;
-
-    if (!barrier) {
-      for (const { key, state, takesSlot } of open) {
-        const gate = gates.get(key)!;
-        gate.state = state;
-        if (takesSlot) gate.holders.push({ id, claim });
-      }
-    } else if (barrier.policy.mode === "skip") {
-      await storeOutcomes(session, [
-        { id, claim, state: "Deleted", deletedReason: `Skipped: the ${barrier.key} was at its limit` },
-      ]);
-    } else {
-      const gate = gates.get(barrier.key)!;
-      gate.checkAt = new Date(barrier.opensAt ?? gate.now + this.#recheckMs);
-      await storeOutcomes(session, [{ id, claim, state: "Enqueued", waitingFor: barrier.key }]);
-      const othersWouldWait = barrier.policy.isShared && visits.every(({ policy }) => policy.mode === "wait");
-      if (othersWouldWait) await parkType(session, job.job, job.queue, barrier.key);
-    }
-    await saveGates(session, [...gates.values()]);
-
-    // The next in line either gets through too, or is parked again and sets the gate's next check.
-    const woke = await wakeParked(
-      session,
-      open.map(({ key }) => key),
+  async #decide(business: GateBusiness): Promise<(Pass[] | null)[]> {
+    const { database, signals } = this.#context;
+    // The rest of the same claim joins the round.
+    await new Promise(setImmediate);
+    this.#nextRound = undefined;
+    const { passes, woke } = await database.transaction((session) =>
+      decideAdmissions(session, business, this.#recheckMs),
     );
-    const passes = open.map(({ key, policy, takesSlot }) => ({
-      key,
-      policy,
-      tookSlot: takesSlot,
-      admittedAt: gates.get(key)!.now,
-    }));
-    return { passes: barrier ? null : passes, woke };
+    if (woke) signals.send("jobs");
+    if (passes.includes(null)) this.loop.wake();
+    return passes;
   }
 
   async #checkGates(): Promise<number | null> {

@@ -7,7 +7,7 @@ import type { Cancel } from "../../runtime/clock.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
 import type { Attempt } from "./attempt.ts";
-import { openGates, viewOf } from "./gatekeeper.ts";
+import { openGates, viewOf } from "./open-gates.ts";
 
 export interface Ended {
   attempt: Attempt;

@@ -1,0 +1,38 @@
+import type { Session } from "../../../db/database.ts";
+import { lockGates, type GateUpdate } from "../../../db/queries/jobs/gates.ts";
+import type { GatePolicy } from "../policies/gate-policies.ts";
+import type { GateView } from "../policies/gate.ts";
+
+export interface GateVisit {
+  policy: GatePolicy;
+  key: string;
+}
+
+/** A job's leave to pass one gate. */
+export interface Pass extends GateVisit {
+  admittedAt: number;
+  tookSlot: boolean;
+}
+
+/** Locked gates by key, to be changed in memory and then saved. */
+export type OpenGates = Map<string, GateUpdate & { now: number }>;
+
+export async function openGates(session: Session, visits: GateVisit[]): Promise<OpenGates> {
+  const stored = await lockGates(
+    session,
+    visits.map(({ key }) => key),
+  );
+  const gates: OpenGates = new Map(
+    stored.map((gate) => [gate.key, { ...gate, now: gate.now.getTime(), keepUntil: gate.now }]),
+  );
+  for (const { key, policy } of visits) {
+    const gate = gates.get(key)!;
+    gate.keepUntil = new Date(Math.max(gate.keepUntil.getTime(), gate.now + policy.gate.memoryMs));
+  }
+  return gates;
+}
+
+export function viewOf(gates: OpenGates, key: string): GateView<unknown> {
+  const { state, holders, now } = gates.get(key)!;
+  return { state, holders: holders.length, now };
+}
