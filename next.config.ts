@@ -6,8 +6,12 @@ const config: NextConfig = {
   devIndicators: false,
   // Gives `forbidden()`, the only way for a page to answer 403.
   experimental: { authInterrupts: true },
-  // In development Next would print each action's arguments, passwords among them.
-  logging: { serverFunctions: false },
+  logging: {
+    // In development Next would print each action's arguments, passwords among them.
+    serverFunctions: false,
+    // The dashboard's polls would drown the jobs' lines.
+    incomingRequests: { ignore: [/^\/api\/dashboard\//] },
+  },
   images: { unoptimized: true },
   // `npm test` checks types. The build also runs on install, where that would only cost time.
   typescript: { ignoreBuildErrors: true },

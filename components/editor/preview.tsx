@@ -23,8 +23,8 @@ function NextFive({
   alone: boolean;
 }): ReactNode {
   return (
-    <div className="row-span-3 grid min-w-0 grid-cols-1 grid-rows-subgrid px-4 py-3">
-      <h3 className="truncate text-xs text-muted">{`${title}, in ${timing.timeZone}`}</h3>
+    <div className="row-span-3 grid min-w-0 grid-cols-1 grid-rows-subgrid p-3 sm:px-4">
+      <h3 className="text-xs wrap-anywhere text-muted">{`${title}, in ${timing.timeZone}`}</h3>
       <p className="mb-1.5 font-medium wrap-anywhere">{reading}</p>
       <TickList
         label={title}

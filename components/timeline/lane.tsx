@@ -50,8 +50,9 @@ function drawingOf(lane: LaneData, scale: Scale): (Bar & { details: ReactNode })
 
 export function Lane({ lane, scale, rules }: { lane: LaneData; scale: Scale; rules: Rule[] }): ReactNode {
   const bars = drawingOf(lane, scale);
-  // The axis is in the viewer's zone, and the reading in the schedule's.
-  const reading = useViewerZone() === lane.timeZone ? lane.reading : `${lane.reading}, ${lane.timeZone}`;
+  // The axis is in the viewer's zone, and a time of day in the reading is in the schedule's.
+  const needsZone = useViewerZone() !== lane.timeZone && /\d:\d/.test(lane.reading);
+  const reading = needsZone ? `${lane.reading}, ${lane.timeZone}` : lane.reading;
   const coming = `${lane.moreTicks ? "more than " : ""}${counted(lane.ticks.length, "tick")}`;
   return (
     <Track
