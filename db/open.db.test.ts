@@ -62,6 +62,11 @@ test("a bad URL or a refused connection is named, without the password", async (
   for (const [databaseUrl, message] of [
     [url.href, /Cannot connect to PostgreSQL at 127.0.0.1:\d+\/no_such_database: .*does not exist/],
     ["mysql://root:hunter2@127.0.0.1/app", /must look like postgres:/],
+    // Were these read as written, their host would be the loopback address.
+    ["postgres://127.0.0.1:1/hunter2@127.0.0.1/app", /Percent-encode/],
+    ["postgres://127.0.0.1:1?hunter2@127.0.0.1/app", /Percent-encode/],
+    ["postgres://127.0.0.1:1#hunter2@127.0.0.1/app", /Percent-encode/],
+    [`${url.href}?application_name=a@b`, /does not exist/],
   ] as const) {
     const error = await openDatabase({ databaseUrl }).catch((error) => error);
     expect(error.message).toMatch(message);

@@ -13,10 +13,19 @@ const typeIds = { unknown: 705, timestamptz: 1184 };
 // Drizzle takes the client's own parser away.
 const parsers = { [typeIds.timestamptz]: (text: string): Date => new Date(text) };
 
+const malformedUrl = "The database URL is malformed. Percent-encode special characters in the password.";
+
+/** A bare / ? or # in a password ends the host early, and the driver would look up, and quote, what comes before. */
+function hasAtSignPastHost(url: string): boolean {
+  const rest = url.replace(/^\w+:\/\/[^/?#]*/, "");
+  return rest.replace(/[?&]\w+=[^&#]*/g, "").includes("@");
+}
+
 function createClient(url: string): postgres.Sql {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new DatabaseError("The database URL must look like postgres://user:password@host:5432/database.");
   }
+  if (hasAtSignPastHost(url)) throw new DatabaseError(malformedUrl);
   try {
     return postgres(url, {
       // A transaction-mode pooler hangs on pipelined queries and mixes up prepared ones.
@@ -33,9 +42,7 @@ function createClient(url: string): postgres.Sql {
     });
   } catch {
     // The parser's own error would quote the password.
-    throw new DatabaseError(
-      "The database URL is malformed. Percent-encode special characters in the password.",
-    );
+    throw new DatabaseError(malformedUrl);
   }
 }
 
