@@ -170,15 +170,15 @@ test("what runs in the next hour, and what piles up?", async ({ page, tickbook }
 
 test("who changed this, and from what?", async ({ page, tickbook }) => {
   await tickbook.schedules.upsert({ name: "audited", cron: leapDays, job: "echo" });
-  await tickbook.schedules.upsert({ name: "audited", cron: "0 6 29 2 *", job: "echo" }, { actor: "ada" });
+  await tickbook.schedules.upsert({ name: "audited", cron: "0 6 29 2 *", job: "echo" }, { actor: "barbara" });
   await visit(page, pathOf("audited"));
   await expect(panel(page, "Audit trail").getByRole("listitem").first()).toContainText(
-    /Edited by ada.*Cron 0 0 29 2 \* → 0 6 29 2 \*/,
+    /Edited by barbara.*Cron 0 0 29 2 \* → 0 6 29 2 \*/,
   );
 
   await chooseFromMenu(page, page, "View its audit trail");
   await tickbook.schedules.remove("audited", { actor: "grace" });
   await expect(page.getByRole("row", { name: /Deleted audited .* grace/ })).toBeVisible();
-  await page.getByRole("link", { name: "ada" }).click();
+  await page.getByRole("link", { name: "barbara" }).click();
   await expect(page.getByRole("row")).toHaveText([/Action/, /Edited/]);
 });
