@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { roles, type Role } from "../../db/vocabulary.ts";
 import { restIdOf } from "../../scheduler/rest-id.ts";
-import { installTarball } from "../support/installed.ts";
+import { installFolder, installTarball } from "../support/installed.ts";
 import { jobsConfig, never } from "../support/jobs-config.ts";
 import { startProduct, type Product } from "../support/product.ts";
 import { createProject } from "../support/project.ts";
@@ -47,7 +47,7 @@ async function discoverCalls() {
 }
 
 beforeAll(async () => {
-  const bin = await installTarball(project.folder);
+  const bin = await installTarball();
   const env = await postgresEnv();
   await withAccounts(env.DATABASE_URL, async (accounts) => {
     for (const role of roles.toReversed()) {
@@ -61,7 +61,7 @@ beforeAll(async () => {
     input: confidential,
   });
   jobId = JSON.parse(enqueued.text).jobId;
-  surface = discoverSurface(join(project.folder, "node_modules/tickbook"));
+  surface = discoverSurface(join(installFolder, "node_modules/tickbook"));
   calls = await discoverCalls();
 }, 400_000);
 

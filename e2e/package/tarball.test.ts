@@ -1,19 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { installTarball } from "../support/installed.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { installFolder as cwd, installTarball } from "../support/installed.ts";
 import { enqueue, jobOn } from "../support/jobs-config.ts";
-import { checkout, createProject, writeFiles } from "../support/project.ts";
+import { checkout, writeFiles } from "../support/project.ts";
 import { postgresEnv, product, tickbook } from "../support/scoped.ts";
 import { buildAndStart, namedSamples, nextApp } from "./next-app.ts";
 
-const { folder: cwd, remove } = createProject();
 let bin: string;
 beforeAll(async () => {
-  bin = await installTarball(cwd);
+  bin = await installTarball();
 }, 400_000);
-afterAll(remove);
 
 test("init and start run the written job, and serve the dashboard with its assets", async () => {
   expect((await tickbook(["init"], { cwd, bin }).exited).exitCode).toBe(0);
