@@ -28,9 +28,8 @@ test("a node is killed in a no-overlap job: the job is rescued and the schedule 
   site.releaseAll("held");
   await jobReaches(jobId, { state: "Completed" });
   expect(await client.jobs.attempts(jobId)).toMatchObject([{ outcome: "crashed" }, { outcome: "completed" }]);
-  const { run, rerun } = await expectExactlyOnce(ledger);
-  expect(run).toBeGreaterThan(1);
-  expect(rerun).toBe(1);
+  await expect.poll(() => site.journal({ scheduleName: "s" }).at(-1)!.jobId).not.toBe(jobId);
+  expect(await expectExactlyOnce(ledger)).toMatchObject({ rerun: 1 });
 });
 
 test.each(routes)(

@@ -73,7 +73,7 @@ test.each(routes)(
   async (route) => {
     const cluster = await createCluster(route);
     // With one slot each, jobs that run together are on different nodes.
-    await cluster.site.startMany(3, { config: { concurrency: 1, pollInterval: 200 } });
+    await cluster.site.startMany(3, { config: { concurrency: 1 } });
     await checkBreaker(cluster);
     await checkSemaphore(cluster);
     await checkRateLimit(cluster);
