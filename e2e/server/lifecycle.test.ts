@@ -127,7 +127,8 @@ test("while the database is away, health and REST answer 503, and afterwards the
         status: 503,
         body: { code: "unavailable" },
       });
-      expect((await node.api("GET", "metrics")).body).toContain("tickbook_healthy 0");
+      // Who may read the metrics is in the database too.
+      expect(await node.api("GET", "metrics")).toMatchObject({ status: 503, body: { code: "unavailable" } });
     },
   });
   await expect.poll(async () => (await node.api("GET", "health")).status).toBe(200);
