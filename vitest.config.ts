@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 
 const root = import.meta.dirname;
 const generated = ["**/node_modules/**", "dist/**", ".next/**"];
+const realProcesses = { globalSetup: "test/global-setup.ts", fileParallelism: false, testTimeout: 180_000 };
 
 export default defineConfig({
   resolve: {
@@ -40,14 +41,13 @@ export default defineConfig({
       {
         extends: true,
         test: {
+          ...realProcesses,
           name: "processes",
           include: ["e2e/**/*.test.ts"],
-          exclude: generated,
-          globalSetup: "test/global-setup.ts",
-          fileParallelism: false,
-          testTimeout: 180_000,
+          exclude: [...generated, "e2e/cluster/**"],
         },
       },
+      { extends: true, test: { ...realProcesses, name: "cluster", include: ["e2e/cluster/**/*.test.ts"] } },
     ],
   },
 });

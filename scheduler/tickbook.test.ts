@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { z } from "zod";
-import { createTickbook, defineConfig, defineJob } from "./index.ts";
+import { createTickbook, defineJob } from "./index.ts";
 
 const noop = defineJob({ name: "noop", run() {} });
 // Nothing may be opened for a bad config, so this is never reached.
@@ -25,25 +24,4 @@ test.each<[object, RegExp]>([
     code: "invalid_config",
     message: expect.stringMatching(message),
   });
-});
-
-test("an input that does not fit its job type is a compile error", () => {
-  const digest = defineJob({
-    name: "digest",
-    input: z.object({ list: z.string() }),
-    run: ({ input }) => input.list.length,
-  });
-  const config = defineConfig({
-    jobs: [digest, noop],
-    schedules: [
-      { cron: "0 8 * * *", job: digest, input: { list: "all" } },
-      { cron: "0 8 * * *", job: noop },
-      { cron: "0 8 * * *", job: "digest", input: 1 },
-      // @ts-expect-error -- a number is not a string
-      { cron: "0 8 * * *", job: digest, input: { list: 1 } },
-      // @ts-expect-error -- the input is required
-      { cron: "0 8 * * *", job: digest },
-    ],
-  });
-  expect(config.schedules).toHaveLength(5);
 });

@@ -39,5 +39,5 @@ export function unprivilegedUser(): { uid: number; gid: number } | undefined {
 
 /** An installed browser. Where there is none, Playwright uses its own download. */
 export function findChromium(): string | undefined {
-  return process.env.CHROMIUM_PATH || findProgram("chromium", "google-chrome");
+  return process.env.CHROMIUM_PATH || findProgram("chromium-headless-shell", "chromium", "google-chrome");
 }

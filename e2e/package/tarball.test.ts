@@ -102,6 +102,10 @@ test.each(["nodenext", "preserve"])("types resolve under module %s", async (modu
       defineConfig({ schedules: [{ cron: Cron.daily({ hour: 8 }), job, input: { list: "daily" } }] });
       // @ts-expect-error The input does not fit.
       defineConfig({ schedules: [{ cron: "* * * * *", job, input: { list: 1 } }] });
+      // @ts-expect-error The input is required.
+      defineConfig({ schedules: [{ cron: "* * * * *", job }] });
+      const plain = defineJob({ name: "plain", run() {} });
+      defineConfig({ schedules: [{ cron: "* * * * *", job: plain }, { cron: "* * * * *", job: "digest", input: 1 }] });
       const test = await createTestTickbook({ now: new Date(), jobs: [job] });
       // @ts-expect-error An instant is a Date.
       export const next: string | null | undefined = (await test.schedules.get("digest"))?.nextExecution;`,

@@ -171,7 +171,8 @@ onBothDatabases((createCluster) => {
     const node = await start({ schedules: [{ ...minutely, cron: "0 0 1 * *" }] });
     const before = statements();
     await advance(31 * 86_400_000 - 1);
-    expect(statements() - before).toBeLessThan(30);
+    // Each loop looks once or twice, in whatever order they come.
+    expect(statements() - before).toBeLessThan(100);
     expect(await story(node, "s")).toEqual([]);
     await advance(1);
     expect(await story(node, "s")).toEqual(["00:00:00 Completed"]);

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { installCommand, meetRequirements } from "./requirements.ts";
+import { installCommand, meetRequirements, type Requirement } from "./requirements.ts";
 import { runStage, type StageResult } from "./run-stage.ts";
 import { build, reportFolder, stages, type Counts, type Stage } from "./stages.ts";
 
@@ -17,7 +17,7 @@ function chooseStages(names: string[]): Stage[] {
   return chosen.some((stage) => stage.afterBuild) ? [...new Set([build, ...chosen])] : chosen;
 }
 
-async function runAll(chosen: Stage[]): Promise<StageResult[]> {
+async function runAll(chosen: Stage[], installing: Promise<Requirement["name"][]>): Promise<StageResult[]> {
   const waiting = [...chosen];
   const results: StageResult[] = [];
   let built: Promise<StageResult> | undefined;
@@ -25,12 +25,14 @@ async function runAll(chosen: Stage[]): Promise<StageResult[]> {
   async function work(): Promise<void> {
     for (let stage = waiting.shift(); stage; stage = waiting.shift()) {
       if (stage.afterBuild && (await built)?.failed) continue;
+      if (stage.needs && (await installing).some((name) => stage.needs!.includes(name))) continue;
       const result = runStage(stage);
       if (stage === build) built = result;
       results.push(await result);
     }
   }
-  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 4) }, work));
+  // One more than there are cores, as the tests of real processes spend much of their time waiting.
+  await Promise.all(Array.from({ length: Math.min(availableParallelism() + 1, 5) }, work));
   return results;
 }
 
@@ -39,11 +41,10 @@ function summary({ passed, failed, skipped }: Counts): string {
 }
 
 const chosen = chooseStages(process.argv.slice(2));
-const missing = chosen.some((stage) => stage.needs) ? await meetRequirements() : [];
+const installing = chosen.some((stage) => stage.needs) ? meetRequirements() : Promise.resolve([]);
 rmSync(reportFolder, { recursive: true, force: true });
-const results = await runAll(
-  chosen.filter(({ needs = [] }) => !needs.some((name) => missing.includes(name))),
-);
+const results = await runAll(chosen, installing);
+const missing = await installing;
 
 console.log();
 for (const { name } of chosen) {

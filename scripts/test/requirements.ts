@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { findChromium, findProgram } from "../../test/programs.ts";
 
 export interface Requirement {
-  /** Also the name of its Debian package. */
   name: "postgresql" | "pgbouncer" | "nginx" | "chromium";
   isMet(): boolean;
 }
@@ -18,6 +17,11 @@ const requirements: Requirement[] = [
 
 function unmet(): Requirement["name"][] {
   return requirements.filter((requirement) => !requirement.isMet()).map(({ name }) => name);
+}
+
+/** The shell is Chromium without its windows, and needs half the processor time. */
+function debianPackage(name: Requirement["name"]): string {
+  return name === "chromium" ? "chromium-headless-shell" : name;
 }
 
 const hasApt = Boolean(findProgram("apt-get"));
@@ -41,13 +45,13 @@ async function installWithApt(packages: string[]): Promise<void> {
 
 export function installCommand(name: Requirement["name"]): string {
   if (name === "chromium" && !isDebian) return "npx playwright install --with-deps chromium";
-  return hasApt ? `sudo apt-get install ${name}` : `brew install ${name}`;
+  return hasApt ? `sudo apt-get install ${debianPackage(name)}` : `brew install ${name}`;
 }
 
 /** Installs what is missing where it can, and resolves to what is still missing. */
 export async function meetRequirements(): Promise<Requirement["name"][]> {
   const fromApt = unmet().filter((name) => (name === "chromium" ? isDebian : hasApt));
-  if (fromApt.length > 0) await installWithApt(fromApt);
+  if (fromApt.length > 0) await installWithApt(fromApt.map(debianPackage));
   if (unmet().includes("chromium")) {
     console.log("Downloading Playwright's Chromium…");
     await attempt(["playwright", "install", "chromium"]);

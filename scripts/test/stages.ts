@@ -50,10 +50,11 @@ export const build: Stage = { name: "build", command: ["node", "scripts/build.js
 export const stages: Stage[] = [
   build,
   { ...vitest("database"), needs: ["postgresql"] },
-  { ...vitest("processes"), afterBuild: true, needs: ["postgresql", "pgbouncer"] },
+  { ...vitest("processes"), afterBuild: true, needs: ["postgresql"] },
   { ...browser, afterBuild: true, needs: ["postgresql", "chromium", "nginx"] },
+  { ...vitest("cluster"), afterBuild: true, needs: ["postgresql", "pgbouncer"] },
   { name: "lint", command: ["eslint", "--max-warnings=0"] },
-  { name: "types", command: ["tsc", "--project", "tsconfig.test.json"], afterBuild: true },
+  { name: "types", command: ["tsc", "--project", "tsconfig.json"], afterBuild: true },
   vitest("unit"),
   { name: "samples", command: ["jiti", "scripts/check-samples.ts"], afterBuild: true },
   { name: "format", command: ["prettier", "--check", "--log-level=warn", "."] },
