@@ -43,7 +43,7 @@ export default defineConfig(
   nextTypeScript,
   {
     // Packages cannot be part of a cycle here, and parsing them would take most of the run.
-    settings: { "import/ignore": ["node_modules"], "import/cache": { lifetime: Infinity } },
+    settings: { "import/ignore": ["node_modules"] },
     rules: {
       "import/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],

@@ -5,10 +5,11 @@ import { messageOf } from "../../errors.ts";
 import type { Cancel } from "../../runtime/clock.ts";
 import type { Context } from "../../runtime/context.ts";
 import { inputFromText, parseInput } from "../input.ts";
-import type { JobContext, JobLog } from "../job-type.ts";
+import type { JobLog } from "../job-type.ts";
 import { attemptLimitMs, timeoutError, totalTimeLeftMs } from "../policies/timeout.ts";
 import type { RunnableType } from "../registry.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
+import { HandlerContext } from "./handler-context.ts";
 import { createJobLog } from "./job-log.ts";
 import type { GateVisit, Pass } from "./open-gates.ts";
 import * as verdicts from "./verdicts.ts";
@@ -35,7 +36,6 @@ export class Attempt {
   #hasEnded = false;
   /** Set by the first abort. It outranks whatever the handler does from then on. */
   #abortVerdict: (() => Verdict) | undefined;
-  // Most handlers use neither, and they cost more than the rest of an attempt.
   #controller: AbortController | undefined;
   #log: JobLog | undefined;
   #timers: Cancel[] = [];
@@ -49,6 +49,16 @@ export class Attempt {
 
   get isInHandler(): boolean {
     return this.#startedMs !== undefined && !this.#hasEnded;
+  }
+
+  get signal(): AbortSignal {
+    return (this.#controller ??= new AbortController()).signal;
+  }
+
+  get log(): JobLog {
+    return (this.#log ??= createJobLog((line, level, message) => {
+      if (!this.#hasEnded) this.#host.log(this.job, line, level, message);
+    }));
   }
 
   start(): void {
@@ -124,32 +134,10 @@ export class Attempt {
     // It waits for its turn, which comes after the handler has begun.
     if (this.passes.length > 0) gatekeeper.confirmStart(this.passes);
     try {
-      return verdicts.completed(await this.type.definition.run(this.#handlerContext(input)));
+      return verdicts.completed(await this.type.definition.run(new HandlerContext(this.job, input, this)));
     } catch (thrown) {
       return this.#failure(thrown);
     }
-  }
-
-  #handlerContext(input: unknown): JobContext {
-    const { id, attempt, scheduleName, scheduledForMs } = this.job;
-    const signal = (): AbortSignal => (this.#controller ??= new AbortController()).signal;
-    const log = (): JobLog =>
-      (this.#log ??= createJobLog((line, level, message) => {
-        if (!this.#hasEnded) this.#host.log(this.job, line, level, message);
-      }));
-    return {
-      input,
-      jobId: id,
-      attempt,
-      scheduleName,
-      scheduledFor: new Date(scheduledForMs),
-      get signal() {
-        return signal();
-      },
-      get log() {
-        return log();
-      },
-    };
   }
 
   #ageMs(): number {

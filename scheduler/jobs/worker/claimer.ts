@@ -54,7 +54,7 @@ export class Claimer {
     const quick = this.pace.lookAhead(settings.concurrency);
     const waiting = this.#host.waitingCount();
     // Topping up by ones would be a statement for each job.
-    const ahead = waiting <= quick.count / 2 ? quick.count - waiting : 0;
+    const ahead = waiting <= quick.count / 2 ? Math.min(quick.count - waiting, batchSize) : 0;
     if (free + ahead === 0) return null;
 
     const reach: Reach = { queues: settings.queues, types: [...types.keys()] };
