@@ -95,7 +95,11 @@ export class Signals {
       this.#isListening = true;
     }
     this.#probe = "sent";
-    await notify(this.#database, channel, this.#sender);
+    await notify(this.#database, channel, this.#sender).catch((error: unknown) => {
+      this.#probe = "none";
+      this.#setHearing(false);
+      throw error;
+    });
   }
 
   #receive(payload: string): void {
