@@ -1,3 +1,5 @@
+import { unescape as percentDecoded } from "node:querystring";
+
 export const requestTimeoutMs = 10_000;
 
 /** Sends JSON where there is a body. Errors never quote the address, which is a secret. */
@@ -5,7 +7,7 @@ export async function callUrl(address: string, body?: unknown): Promise<void> {
   const url = new URL(address);
   const headers = new Headers(body === undefined ? {} : { "content-type": "application/json" });
   if (url.username || url.password) {
-    const credentials = `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+    const credentials = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
     headers.set("authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);
     url.username = url.password = "";
   }
