@@ -30,7 +30,7 @@ function lock(directory: string): number {
   );
 }
 
-export class DataDirectoryLockedError extends DatabaseError {
+class DataDirectoryLockedError extends DatabaseError {
   readonly code = "locked";
 }
 

@@ -2,7 +2,7 @@ import type { EventEmitter } from "node:events";
 import type { Declarations } from "./declarations/entries.ts";
 import type { TickbookEvents } from "./events.ts";
 import type { ActorOptions } from "./fields.ts";
-import type { JobType } from "./jobs/job-type.ts";
+import type { AnyJobs, JobType } from "./jobs/job-type.ts";
 import type { EnqueueOptions, JobFilter, JobQuery, JobSelection, LogQuery } from "./jobs/requests.ts";
 import type { Attempt, Job, JobCounts, JobTypeSummary, LogLine, Queue } from "./jobs/shapes.ts";
 import type { Page, PageQuery } from "./paging.ts";
@@ -27,9 +27,7 @@ export interface SchedulesApi {
     options?: EditOptions,
   ): Promise<Schedule>;
   /** All or nothing; the error lists every bad entry. */
-  upsertMany<const Jobs extends readonly (JobType | string)[]>(
-    definitions: ScheduleDefinitions<Jobs>,
-  ): Promise<void>;
+  upsertMany<const Jobs extends AnyJobs>(definitions: ScheduleDefinitions<Jobs>): Promise<void>;
   get(name: string): Promise<Schedule | null>;
   list(query?: ScheduleQuery): Promise<Page<Schedule>>;
   /** Counts by status among the schedules that match the rest of the filter. */

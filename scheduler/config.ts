@@ -3,7 +3,7 @@ import { alertSettingsSchema, httpUrlSchema } from "./alerts/alert.ts";
 import type { PlacedEntry } from "./declarations/entries.ts";
 import { durationSchema, positiveDurationSchema } from "./duration.ts";
 import { nameSchema } from "./fields.ts";
-import type { JobType } from "./jobs/job-type.ts";
+import type { AnyJobs, JobType } from "./jobs/job-type.ts";
 import { retrySchema, timeoutSchema } from "./jobs/policies/schemas.ts";
 import type { Logger } from "./logger.ts";
 import type { ScheduleDefinitions } from "./schedules/definition.ts";
@@ -34,8 +34,6 @@ export const settingsSchema = z.strictObject({
   alerts: alertSettingsSchema.default({}),
 });
 export type Settings = z.output<typeof settingsSchema>;
-
-type AnyJobs = readonly (JobType | string)[];
 
 export interface TickbookConfig<Jobs extends AnyJobs = AnyJobs> extends z.input<typeof settingsSchema> {
   jobs?: readonly JobType[];

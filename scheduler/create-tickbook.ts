@@ -3,11 +3,11 @@ import type { Tickbook } from "./api.ts";
 import type { TickbookOptions } from "./config.ts";
 import { declaredTypes } from "./declarations/check.ts";
 import { TickbookError } from "./errors.ts";
-import type { JobType } from "./jobs/job-type.ts";
+import type { AnyJobs } from "./jobs/job-type.ts";
 import { assembleTickbook, checkSettings } from "./tickbook.ts";
 
 /** Opens and migrates the database. Until `start` is called, the result is only a client. */
-export async function createTickbook<const Jobs extends readonly (JobType | string)[] = []>({
+export async function createTickbook<const Jobs extends AnyJobs = []>({
   databaseUrl,
   dataDir,
   migrate,

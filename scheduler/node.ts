@@ -47,8 +47,9 @@ export class Node {
   }
 
   async start(): Promise<void> {
-    if (this.#stopping)
+    if (this.#stopping) {
       throw new TickbookError("unavailable", "This Tickbook has been stopped. Create a new one.");
+    }
     this.#starting ??= this.#start().catch((error: unknown) => {
       this.#starting = undefined;
       throw error;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const maxPageSize = 500;
+const maxPageSize = 500;
 
 export const pageQuerySchema = z.strictObject({
   page: z.coerce.number<number>().int().min(1).max(1e9).default(1),

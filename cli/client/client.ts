@@ -26,8 +26,9 @@ export function schedulePath(name: string): string {
 }
 
 export function jobPath(id: string): string {
-  if (!/^[\w-]+$/.test(id))
+  if (!/^[\w-]+$/.test(id)) {
     throw new TickbookError("not_found", `There is no job ${harmless(JSON.stringify(id))}.`);
+  }
   return `jobs/${id}`;
 }
 
@@ -44,16 +45,18 @@ export class Client {
         "--url must be the server's address, such as http://127.0.0.1:3000.",
       );
     }
-    if (token && !/^[!-~]+$/.test(token.trim()))
+    if (token && !/^[!-~]+$/.test(token.trim())) {
       throw new TickbookError("invalid_input", "--token is malformed.");
+    }
     this.#api = new URL(whole);
     if (token) this.#headers.authorization = `Bearer ${token.trim()}`;
   }
 
   get<Shape>(path: string, query: Query = {}): Promise<Wire<Shape>> {
     const url = new URL(path, this.#api);
-    for (const [key, value] of Object.entries(query))
+    for (const [key, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(key, `${value}`);
+    }
     return this.#send(url, { headers: this.#headers });
   }
 

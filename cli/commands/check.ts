@@ -1,8 +1,9 @@
 import { relative } from "node:path";
 import { Command } from "commander";
 import { TickbookError } from "../../scheduler/errors.ts";
+import { counted } from "../../scheduler/words.ts";
 import { configOption } from "../node-options.ts";
-import { counted, print, printJson } from "../output/text.ts";
+import { print, printJson } from "../output/text.ts";
 
 async function check({ config, json }: { config?: string; json?: boolean }): Promise<void> {
   const { cronWarnings } = await import("../../scheduler/cron/index.ts");

@@ -34,8 +34,9 @@ async function explain(words: string[], options: ExplainOptions): Promise<void> 
   const description = cron.describe();
   const ticks = upcomingTicks(timing, now, options.count);
   const warnings = cronWarnings(timing, { now });
-  if (options.json)
+  if (options.json) {
     return printJson({ ...timing, canonicalCron: cron.canonical, description, ticks, warnings });
+  }
 
   print(`${description} (${timing.timeZone})`);
   if (ticks.length > 0) {

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import type { SkipReason } from "../../db/vocabulary.ts";
 import type { HistoryEntry } from "../../scheduler/schedules/shapes.ts";
+import { counted } from "../../scheduler/words.ts";
 import { wholeNumberUpTo } from "../arguments.ts";
 import { Client, schedulePath, type Wire } from "../client/client.ts";
 import { clientCommand, type ClientOptions } from "../client/command.ts";
 import { stateCell } from "../output/states.ts";
 import { printTable } from "../output/table.ts";
-import { counted, printJson, remark, utc } from "../output/text.ts";
+import { printJson, remark, utc } from "../output/text.ts";
 
 const wordsOfReason: Record<SkipReason, string> = {
   disabled: "Disabled",

@@ -1,7 +1,8 @@
 import { homedir, userInfo } from "node:os";
 import { Command } from "commander";
+import { counted } from "../../scheduler/words.ts";
 import { readTextFile } from "../../server/config/text-file.ts";
-import { counted, printJson, remark } from "../output/text.ts";
+import { printJson, remark } from "../output/text.ts";
 
 interface ImportOptions {
   system?: boolean;

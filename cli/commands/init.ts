@@ -41,8 +41,9 @@ async function ignoreDataDir(): Promise<void> {
 async function init(): Promise<void> {
   const { locateFiles } = await import("../../server/config/project.ts");
   const existing = locateFiles({ cwd: process.cwd() }).config;
-  if (existing)
+  if (existing) {
     throw new TickbookError("conflict", `${basename(existing)} already exists, and is left as it is.`);
+  }
   await writeFile(configName, config, { flag: "wx" });
   print(`Wrote ${configName}.`);
   await ignoreDataDir();

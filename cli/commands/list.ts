@@ -25,8 +25,9 @@ async function list(q: string | undefined, options: ListOptions): Promise<void> 
   const { status, job, sort, limit = Infinity } = options;
   const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", { q, status, job, sort });
   if (options.json) return printJson(found);
-  if (found.totalCount === 0)
+  if (found.totalCount === 0) {
     return remark(q || status || job ? "No schedule matches." : "There are no schedules.");
+  }
   printTable(found.items, {
     Name: ({ name }) => name,
     Cron: ({ cron }) => cron,
@@ -35,8 +36,9 @@ async function list(q: string | undefined, options: ListOptions): Promise<void> 
     "Last (UTC)": ({ lastExecution }) => (lastExecution ? utc(lastExecution) : "Never"),
     "Last result": (row) => (row.hasLastRun ? stateCell(row.lastState, row.lastRunCleanedUp) : "—"),
   });
-  if (found.items.length < found.totalCount)
+  if (found.items.length < found.totalCount) {
     remark(`The first ${found.items.length} of ${found.totalCount}.`);
+  }
 }
 
 export function listCommand(): Command {

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { TickbookError } from "../../scheduler/errors.ts";
 import type { Job, LogLine } from "../../scheduler/jobs/shapes.ts";
+import { counted } from "../../scheduler/words.ts";
 import { wholeNumberUpTo } from "../arguments.ts";
 import { Client, jobPath, type Wire } from "../client/client.ts";
 import { clientCommand, type ClientOptions } from "../client/command.ts";
 import { followJob, printLogLine, readLog } from "../client/follow.ts";
-import { counted, print, printJson, remark } from "../output/text.ts";
+import { print, printJson, remark } from "../output/text.ts";
 
 interface LogsOptions extends ClientOptions {
   attempt?: number;

@@ -15,10 +15,12 @@ function withoutLongStep(term: string, field: Field): string {
 /** Translates a line's time to the strict dialect, with the options that make it fire as cron does. */
 export function translateWhen(when: string): When {
   const expanded = expandMacro(when) ?? when;
-  if (expanded.includes("~"))
+  if (expanded.includes("~")) {
     throw new TickbookError("invalid_cron", "A ~ asks for a random time. Choose one.");
-  if (expanded.startsWith("@"))
+  }
+  if (expanded.startsWith("@")) {
     throw new TickbookError("invalid_cron", `cron has no macro ${when.slice(0, 20)}.`);
+  }
   const texts = expanded.split(" ");
   const numeric = mapFields(texts, (text, field) =>
     withoutNames(text, field)

@@ -38,10 +38,6 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Such as `2026-03-08 07:00:00`, in UTC. */
 export function utc(instant: Date | string): string {
   return new Date(instant).toISOString().slice(0, 19).replace("T", " ");

@@ -15,7 +15,7 @@ import { JobSection, PolicySection, TimingSection } from "./sections";
 import { useEditor, type Editor } from "./use-editor";
 
 function Obstacles({ editor: { theirChanges, failure, catchUp } }: { editor: Editor }): ReactNode {
-  if (!theirChanges)
+  if (!theirChanges) {
     return (
       failure && (
         <Callout role="alert" tone="danger" title="It was not saved">
@@ -23,6 +23,7 @@ function Obstacles({ editor: { theirChanges, failure, catchUp } }: { editor: Edi
         </Callout>
       )
     );
+  }
   const ways = (
     <div className="flex gap-2">
       <Button small onClick={() => catchUp(true)}>

@@ -16,8 +16,9 @@ type JobDetails = NonNullable<ViewData<"job">>;
 
 /** Why a job is not running, where that is not plain. */
 export function JobNotice({ details: { job, queuePaused } }: { details: JobDetails }): ReactNode {
-  if (job.state === "Deleted")
+  if (job.state === "Deleted") {
     return <Callout tone="neutral" icon={Ban} title={job.deletedReason ?? "Deleted"} />;
+  }
   if (job.state === "Processing" && job.cancelRequested) {
     return (
       <Callout
@@ -37,8 +38,9 @@ export function JobNotice({ details: { job, queuePaused } }: { details: JobDetai
       <Callout tone="notice" icon={Pause} title={`Its queue, ${job.queue}, is paused`} action={toQueues} />
     );
   }
-  if (job.waitingFor)
+  if (job.waitingFor) {
     return <Callout tone="neutral" icon={Hourglass} title={`Waiting for ${job.waitingFor}`} />;
+  }
   if (job.state !== "Scheduled") return null;
   const title = (
     <>

@@ -36,12 +36,13 @@ function QueueState({ queue: { paused, pausedAt, pausedBy, nodeCount } }: { queu
       </p>
     );
   }
-  if (nodeCount === 0)
+  if (nodeCount === 0) {
     return (
       <Badge tone="notice" icon={TriangleExclamationPoint}>
         No node serves it
       </Badge>
     );
+  }
   return <span className="text-muted">{`Served by ${counted(nodeCount, "node")}`}</span>;
 }
 

@@ -9,7 +9,7 @@ interface SteadyRows<Row> {
 }
 
 /** Each kept row in its place, with its newest content where it is still on the page. */
-export function inKeptOrder<Row extends { id: string }>(kept: Row[], newest: Row[]): Row[] {
+function inKeptOrder<Row extends { id: string }>(kept: Row[], newest: Row[]): Row[] {
   const byId = new Map(newest.map((row) => [row.id, row]));
   return kept.map((row) => byId.get(row.id) ?? row);
 }

@@ -198,8 +198,9 @@ test("every write from another site's page is refused, even with an admin's cook
     for (const { method, path } of calls.filter((call) => call.method !== "GET")) {
       expect.soft((await send(method, urlOf(path), headers)).status, `${method} ${path}`).toBe(403);
     }
-    for (const action of surface.actions)
+    for (const action of surface.actions) {
       expect.soft((await callAction(action, headers)).status, action.name).toBe(403);
+    }
   }
   expect(await auditLog()).toEqual(before);
   expect(

@@ -38,8 +38,9 @@ async function callFunction(onAlert: (alert: Alert) => unknown, alert: Alert): P
 
 export function channelsOf({ slackUrl, webhookUrl, onAlert }: AlertSettings): Channel[] {
   const channels: Channel[] = [];
-  if (slackUrl)
+  if (slackUrl) {
     channels.push({ name: "slack", send: (alert) => callUrl(slackUrl, { text: slackText(alert) }) });
+  }
   if (webhookUrl) channels.push({ name: "webhook", send: (alert) => callUrl(webhookUrl, alert) });
   if (onAlert) channels.push({ name: "function", send: (alert) => callFunction(onAlert, alert) });
   return channels;

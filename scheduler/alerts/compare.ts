@@ -25,8 +25,9 @@ export function compareWithTold(conditions: Condition[], told: StoredIncident[])
     const open = isNew || (known!.open && holds);
     if (isNew) comparison.opened.push(condition);
     if (known?.open && !open) comparison.recovered.push(known);
-    if (open !== known?.open || occurrence !== known.occurrence)
+    if (open !== known?.open || occurrence !== known.occurrence) {
       comparison.changed.push({ kind, subject, occurrence, open });
+    }
   }
 
   comparison.gone = told.filter((incident) => !seen.has(keyOf(incident)));

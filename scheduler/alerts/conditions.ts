@@ -8,6 +8,7 @@ import {
 import { listPausedQueues } from "../../db/queries/jobs/queues.ts";
 import { listRoutes } from "../../db/queries/system/troubles.ts";
 import type { IncidentKind } from "../../db/vocabulary.ts";
+import { hourMs, minuteMs } from "../cron/timing.ts";
 import { formatDuration } from "../duration.ts";
 import { describeUnserved, isServedBy, liveNodes, unresolvableSchedules } from "../system/attention.ts";
 import { counted, quoted } from "../words.ts";
@@ -24,7 +25,6 @@ export interface Condition {
   holds: boolean;
 }
 
-const minuteMs = 60_000;
 /** A deploy can leave a job type without a node for a moment. */
 const unservedPatienceMs = minuteMs;
 const backlogPatienceMs = 15 * minuteMs;
@@ -41,7 +41,7 @@ function aboutSchedule(kind: IncidentKind, name: string, predicate: string): Con
 }
 
 function isFarLongerThanUsual({ runningMs, usualMs }: BlockingRun): boolean {
-  return runningMs > (usualMs === null ? 60 * minuteMs : Math.max(3 * usualMs, usualMs + 5000));
+  return runningMs > (usualMs === null ? hourMs : Math.max(3 * usualMs, usualMs + 5000));
 }
 
 function slowRun({ name, jobId, runningMs, usualMs }: BlockingRun): Condition {

@@ -59,8 +59,9 @@ export class Watcher {
       ["resolved", recovered.map(recoveryOf)],
       ["firing", opened],
     ] as const) {
-      if (findings.length > 0)
+      if (findings.length > 0) {
         await queueAlert(session, app, channels, composeAlert(status, findings, now, settings.publicUrl));
+      }
     }
     return "queued";
   }

@@ -1,3 +1,4 @@
+import { counted } from "../words.ts";
 import { wallTimeAfter } from "./calendar.ts";
 import type { Pattern } from "./grammar.ts";
 import { ticksOf } from "./ticks.ts";
@@ -19,7 +20,7 @@ function movement(by: number): string {
   const size = Math.abs(by);
   const [count, unit] =
     size % hourMs === 0 ? [size / hourMs, "hour"] : [Math.round(size / minuteMs), "minute"];
-  return `${by > 0 ? "forward" : "back"} ${count} ${unit}${count === 1 ? "" : "s"}`;
+  return `${by > 0 ? "forward" : "back"} ${counted(count, unit)}`;
 }
 
 function offsetAt(time: number, { at, before, after }: ClockChange): number {

@@ -1,3 +1,4 @@
+import { counted } from "../words.ts";
 import { wallTimeAfter } from "./calendar.ts";
 import { everMatches, matchingDays, monthLength } from "./days.ts";
 import { hour, minute, month, second, splitFields, type Field } from "./fields.ts";
@@ -16,10 +17,6 @@ export interface CronWarning {
 }
 
 const list = new Intl.ListFormat("en-GB");
-
-function counted(count: number, unit: string): string {
-  return `${count} ${unit}${count === 1 ? "" : "s"}`;
-}
 
 function roughly(duration: number): string {
   const units = Object.entries({ day: dayMs, hour: hourMs, minute: minuteMs });

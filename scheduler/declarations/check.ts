@@ -56,8 +56,9 @@ export async function checkDeclarations(
     if (firstPlace === undefined) firstPlaces.set(name, place);
     try {
       if (!("definition" in entry)) throw new Error(entry.message);
-      if (firstPlace !== undefined)
+      if (firstPlace !== undefined) {
         throw new Error(`The name is already taken by the entry at ${firstPlace}.`);
+      }
       checked.definitions.push(await checkEntry(lookup, entry.definition));
     } catch (error) {
       checked.problems.push({ place, name, message: messageOf(error).replaceAll("\n", " ") });

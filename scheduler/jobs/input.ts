@@ -21,14 +21,16 @@ function tooLarge(): TickbookError {
 function checkIsJson(value: unknown, path: string[], room: { bytes: number }): void {
   room.bytes -= 1 + (typeof value === "string" ? value.length : 0);
   if (room.bytes < 0) throw tooLarge();
-  if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value))
+  if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) {
     return;
+  }
   if (typeof value !== "object") {
     const found = typeof value === "number" || value === undefined ? String(value) : `a ${typeof value}`;
     throw invalid(path.join("."), `must be JSON, but is ${found}`);
   }
-  if (path.length > maxInputDepth)
+  if (path.length > maxInputDepth) {
     throw invalid("input", `must be at most ${maxInputDepth} levels deep, with no cycle`);
+  }
   const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
   if (kind !== "Object" && kind !== "Array") throw invalid(path.join("."), `must be JSON, but is a ${kind}`);
 

@@ -63,6 +63,9 @@ export interface JobType<Input = unknown, Parsed = unknown> extends Policies<Par
   onFailed?(context: FailureContext<Parsed>): unknown;
 }
 
+/** The `job` of each schedule in a list. */
+export type AnyJobs = readonly (JobType | string)[];
+
 export function defineJob<Input = unknown, Parsed = unknown>(
   type: JobType<Input, Parsed>,
 ): JobType<Input, Parsed> {

@@ -59,8 +59,9 @@ export function createJobsApi(context: Context): JobsApi {
 
   async function getExisting(id: string): Promise<Job> {
     const job = await get(id);
-    if (!job)
+    if (!job) {
       throw new TickbookError("not_found", `There is no job with the id ${quoted(String(id).slice(0, 40))}.`);
+    }
     return job;
   }
 
@@ -96,8 +97,9 @@ export function createJobsApi(context: Context): JobsApi {
     async counts(filter = {}) {
       const checked = parse(jobFilterSchema, filter, "The filter");
       const states = {} as Record<JobState, number>;
-      for (const state of jobStates)
+      for (const state of jobStates) {
         states[state] = await countJobs(database, { ...checked, state }, countCap);
+      }
       return { states, cap: countCap };
     },
 

@@ -58,8 +58,9 @@ export function checkJobTypes(definitions: Iterable<JobType>, settings: Settings
   const types = new Map<string, RunnableType>();
   for (const definition of new Set(definitions)) {
     const type = checkJobType(definition, settings);
-    if (types.has(type.name))
+    if (types.has(type.name)) {
       throw new TickbookError("invalid_config", `Two job types are named ${quoted(type.name)}.`);
+    }
     types.set(type.name, type);
   }
   return types;

@@ -53,8 +53,9 @@ function describeThrown(thrown: unknown, maxBytes: number, depth: number): Store
         : thrown.stack.replace(message, () => storableText(message, maxBytes / 16));
     error.stack = storableText(stack, maxBytes / 4 - 200);
   }
-  if (cause !== undefined && depth < deepestCause)
+  if (cause !== undefined && depth < deepestCause) {
     error.cause = storableError(cause, maxBytes / 2, depth + 1);
+  }
   return error;
 }
 

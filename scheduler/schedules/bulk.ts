@@ -20,8 +20,9 @@ function skippingNextTick(actor: string, note: string | null): Decide {
   return (schedule, now) => {
     const { ticks } = resolve(schedule);
     const until = ticks && tickAfter(ticks, now);
-    if (!until || (schedule.disabledAt && (!schedule.disabledUntil || schedule.disabledUntil >= until)))
+    if (!until || (schedule.disabledAt && (!schedule.disabledUntil || schedule.disabledUntil >= until))) {
       return null;
+    }
     return disabling(actor, note, until)(schedule, now);
   };
 }

@@ -38,28 +38,6 @@ export async function checkDefinition(lookup: TypeLookup, given: unknown): Promi
   }
   if (faults.length > 0) throw refusal(faults);
 
-  const {
-    name = fields.job,
-    cron,
-    timeZone,
-    dialect,
-    dayMatch,
-    repeatedHour,
-    overlap,
-    catchUp,
-    enabled = true,
-  } = fields;
-  return {
-    name,
-    ...payload,
-    cron,
-    timeZone,
-    dialect,
-    dayMatch,
-    repeatedHour,
-    overlap,
-    catchUp,
-    graceMs: fields.grace,
-    enabled,
-  };
+  const { name = fields.job, grace, enabled = true, ...rest } = fields;
+  return { name, ...rest, ...payload, graceMs: grace, enabled };
 }

@@ -27,8 +27,9 @@ export function redefined(stored: StoredSchedule, definition: Definition, now: D
   if (changedFields(stored, definition).length === 0) return stored;
   const after = { ...stored, ...definition, revision: stored.revision + 1 };
   // An override that was typed in the extended dialect must not be left unreadable.
-  if (!resolve(after).ticks && resolve({ ...after, dialect: stored.dialect }).ticks)
+  if (!resolve(after).ticks && resolve({ ...after, dialect: stored.dialect }).ticks) {
     after.overrideCron = null;
+  }
   if (stored.stateChosen) return after;
   return definition.enabled
     ? { ...after, ...enabledState }

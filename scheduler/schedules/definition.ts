@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationSchema } from "../duration.ts";
 import { nameSchema } from "../fields.ts";
-import type { JobType } from "../jobs/job-type.ts";
+import type { AnyJobs, JobType } from "../jobs/job-type.ts";
 
 /** A definition as JSON has it: in the schedules file, and over REST. */
 export const definitionSchema = z.strictObject({
@@ -41,6 +41,6 @@ export type ScheduleDefinition<Job extends JobType | string = JobType | string> 
 } & NoInfer<InputFor<Job>>;
 
 /** Checks each entry's input against its own job type. */
-export type ScheduleDefinitions<Jobs extends readonly (JobType | string)[]> = {
+export type ScheduleDefinitions<Jobs extends AnyJobs> = {
   readonly [Index in keyof Jobs]: ScheduleDefinition<Jobs[Index]>;
 };

@@ -119,8 +119,9 @@ export async function editSchedule(
   const { name } = definition;
   const { found } = await changeSchedules(writer, [name], editing(definition, enabled, editor));
   if (found > 0) return;
-  if (editor.revision)
+  if (editor.revision) {
     throw new TickbookError("conflict", `${quoted(name)} has been deleted since this edit began.`);
+  }
 
   const taken = await insertSchedules(session, [newSchedule(definition, null, await readNow(session))]);
   if (taken.length > 0) return editSchedule(writer, definition, enabled, editor);

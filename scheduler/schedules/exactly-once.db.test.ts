@@ -116,8 +116,9 @@ test("history accounts for each tick once, under any sequence of operations on t
       advance: () => cluster.advance(seconds * 1000),
       jump: () => cluster.jump(seconds * 20_000),
     }[action]();
-    for (let tick = (Math.floor(from / stepMs) + 1) * stepMs; tick <= +cluster.now(); tick += stepMs)
+    for (let tick = (Math.floor(from / stepMs) + 1) * stepMs; tick <= +cluster.now(); tick += stepMs) {
       due.push(tick);
+    }
   }
   await cluster.advance(0);
 

@@ -1,11 +1,9 @@
 import type { TimingUse } from "../../db/queries/schedules/list.ts";
 import type { Timing } from "../../db/queries/schedules/stored.ts";
+import { hourMs, minuteMs } from "../cron/timing.ts";
 import type { LoadBucket } from "./shapes.ts";
 import { listTicks } from "./skips.ts";
 import { resolve, timingKey } from "./timing.ts";
-
-const minuteMs = 60_000;
-const hourMs = 60 * minuteMs;
 
 /** The values, from 0 to 59, that a canonical second or minute field names. */
 function valuesOf(field: string): number[] {
@@ -39,8 +37,9 @@ function groupByHours(timings: TimingUse[]): HourGroup[] {
     const key = timingKey(hours);
     const group = groups.get(key) ?? { hours, ticksByMinute: new Array<number>(60).fill(0) };
     groups.set(key, group);
-    for (const value of values(minute))
+    for (const value of values(minute)) {
       group.ticksByMinute[value]! += values(second).length * timing.activeCount;
+    }
   }
   return [...groups.values()];
 }

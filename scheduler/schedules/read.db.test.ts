@@ -51,8 +51,9 @@ onBothDatabases((createCluster) => {
     });
     expect(await node.schedules.list({ page: 9 })).toEqual({ items: [], totalCount: 5, pageCount: 1 });
     await expect(node.schedules.list({ pageSize: 501 })).rejects.toThrow("pageSize must be at most 500");
-    for (const item of (await node.schedules.list()).items)
+    for (const item of (await node.schedules.list()).items) {
       expect(scheduleSchema.parse(item)).toStrictEqual(item);
+    }
 
     await node.queues.pause("default");
     expect((await node.schedules.counts()).attention).toBe(5);

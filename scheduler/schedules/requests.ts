@@ -2,7 +2,7 @@ import { z } from "zod";
 import { actorOptionsSchema, instantSchema, nameSchema, textSchema } from "../fields.ts";
 import { pageQuerySchema } from "../paging.ts";
 
-export const scheduleStatuses = ["failing", "missed", "running", "disabled", "attention"] as const;
+const scheduleStatuses = ["failing", "missed", "running", "disabled", "attention"] as const;
 
 export const scheduleFilterSchema = z.strictObject({
   q: textSchema.trim().max(200).optional().describe("Part of the name or job type, in any case"),
@@ -12,7 +12,7 @@ export const scheduleFilterSchema = z.strictObject({
 });
 export type ScheduleFilter = z.input<typeof scheduleFilterSchema>;
 
-export const scheduleSorts = [
+const scheduleSorts = [
   "name",
   "-name",
   "nextExecution",
@@ -27,7 +27,7 @@ export const scheduleQuerySchema = scheduleFilterSchema.extend({
 });
 export type ScheduleQuery = z.input<typeof scheduleQuerySchema>;
 
-export const timelineSpans = ["1h", "24h", "7d"] as const;
+const timelineSpans = ["1h", "24h", "7d"] as const;
 
 export const timelineQuerySchema = scheduleQuerySchema.extend({
   span: z.enum(timelineSpans).default("24h").describe("How far it reaches on each side of now"),

@@ -17,7 +17,7 @@ const mostCounted = 10_000;
 const lastCounts = new WeakMap<Ticks, { first: number; upTo: number; count: number }>();
 
 /** Stops at one more than `mostCounted`. */
-function countTicks(ticks: Ticks, first: number, upTo: number): number {
+function countFolded(ticks: Ticks, first: number, upTo: number): number {
   const known = lastCounts.get(ticks);
   if (known?.first === first && known.upTo === upTo) return known.count;
   let count = 0;
@@ -53,7 +53,7 @@ export function skipTicks(ticks: Ticks, reason: SkipReason, after: number, upTo:
     return listed.map((tick) => ({ reason, tick, lastTick: null, count: 1, exact: true }));
   }
   const first = listed[0]!;
-  const count = countTicks(ticks, first, upTo);
+  const count = countFolded(ticks, first, upTo);
   const lastTick = ticks.previous(upTo + 1);
   return [
     { reason, tick: first, lastTick, count: Math.min(count, mostCounted), exact: count <= mostCounted },

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { readNow, type Session } from "../../db/database.ts";
 import { listTimings, type ListedSchedule } from "../../db/queries/schedules/list.ts";
+import { dayMs, hourMs, minuteMs } from "../cron/timing.ts";
 import type { Context } from "../runtime/context.ts";
 import { countLoad } from "./load.ts";
 import { criteriaOf, entriesOf, readMatching, withRecent } from "./read.ts";
@@ -9,12 +10,10 @@ import type { HistoryEntry, Timeline, TimelineLane } from "./shapes.ts";
 import { listTicks } from "./skips.ts";
 import { resolve } from "./timing.ts";
 
-const minuteMs = 60_000;
-
 const scales = {
-  "1h": { reachMs: 60 * minuteMs, bucketMs: minuteMs },
-  "24h": { reachMs: 24 * 60 * minuteMs, bucketMs: 30 * minuteMs },
-  "7d": { reachMs: 7 * 24 * 60 * minuteMs, bucketMs: 180 * minuteMs },
+  "1h": { reachMs: hourMs, bucketMs: minuteMs },
+  "24h": { reachMs: dayMs, bucketMs: 30 * minuteMs },
+  "7d": { reachMs: 7 * dayMs, bucketMs: 3 * hourMs },
 };
 
 const mostTicksInALane = 200;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { auditActions, auditTargetTypes, tasks } from "../../db/vocabulary.ts";
+import { auditActions, auditTargetTypes, type Task } from "../../db/vocabulary.ts";
 
 export const auditRecordSchema = z.object({
   id: z.string(),
@@ -12,38 +12,39 @@ export const auditRecordSchema = z.object({
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
 
-export const nodeSchema = z.object({
-  id: z.string().describe("Host, process id and a random suffix"),
-  app: z.string().nullable(),
-  startedAt: z.date(),
-  seenAt: z.date(),
-  alive: z.boolean(),
-  concurrency: z.int(),
-  running: z.int(),
-  queues: z.array(z.string()).nullable().describe("Null for all"),
-  jobTypes: z.array(z.string()),
-  hearsNotifications: z.boolean(),
-});
-export type NodeInfo = z.infer<typeof nodeSchema>;
+export interface NodeInfo {
+  /** Host, process id and a random suffix. */
+  id: string;
+  app: string | null;
+  startedAt: Date;
+  seenAt: Date;
+  alive: boolean;
+  concurrency: number;
+  running: number;
+  /** Null for all. */
+  queues: string[] | null;
+  jobTypes: string[];
+  hearsNotifications: boolean;
+}
 
-export const taskLineSchema = z.object({
-  id: z.string(),
-  task: z.enum(tasks),
-  at: z.date(),
-  node: z.string(),
-  message: z.string(),
-  durationMs: z.int(),
-});
-export type TaskLine = z.infer<typeof taskLineSchema>;
+export interface TaskLine {
+  id: string;
+  task: Task;
+  at: Date;
+  node: string;
+  message: string;
+  durationMs: number;
+}
 
-export const attentionItemSchema = z.object({
-  kind: z.enum(["unresolvable", "bad_declaration", "unrunnable", "paused_queue"]),
-  message: z.string().describe("A whole sentence"),
-  scheduleName: z.string().nullable().describe("The stored schedule that it concerns, if any"),
-  job: z.string().nullable(),
-  queue: z.string().nullable(),
-});
-export type AttentionItem = z.infer<typeof attentionItemSchema>;
+export interface AttentionItem {
+  kind: "unresolvable" | "bad_declaration" | "unrunnable" | "paused_queue";
+  /** A whole sentence. */
+  message: string;
+  /** The stored schedule that it concerns, if any. */
+  scheduleName: string | null;
+  job: string | null;
+  queue: string | null;
+}
 
 export const healthSchema = z.object({
   ok: z.boolean(),

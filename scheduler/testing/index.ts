@@ -3,12 +3,10 @@ import type { Tickbook } from "../api.ts";
 import type { EngineOptions } from "../config.ts";
 import { durationSchema, type Duration } from "../duration.ts";
 import { instantSchema } from "../fields.ts";
-import type { JobType } from "../jobs/job-type.ts";
+import type { AnyJobs } from "../jobs/job-type.ts";
 import { parse } from "../parse.ts";
 import { assemble } from "../tickbook.ts";
 import { VirtualTime } from "./virtual-time.ts";
-
-type AnyJobs = readonly (JobType | string)[];
 
 export interface TestTickbookOptions<Jobs extends AnyJobs = AnyJobs> extends EngineOptions<Jobs> {
   /** Where virtual time starts. Defaults to the real time. */

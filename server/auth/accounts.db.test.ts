@@ -86,8 +86,9 @@ onBothDatabases((createCluster) => {
       sql`select tablename as name from pg_tables where schemaname = 'tickbook'`,
     );
     let stored = "";
-    for (const { name } of tables)
+    for (const { name } of tables) {
       stored += JSON.stringify(await database.query(sql`select * from tickbook.${sql.identifier(name)}`));
+    }
     expect(stored).toContain(ada);
     expect(stored).not.toContain(password);
     expect(stored).not.toContain(token.slice(-32));

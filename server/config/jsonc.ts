@@ -55,8 +55,9 @@ export function parseJsonc(text: string, label: string): JsoncDocument {
     const fault = syntaxFaults[printParseErrorCode(first.error)] ?? "this value is malformed";
     throw new TickbookError("invalid_config", `${placeOf(first)}: Syntax error: ${fault}.`);
   }
-  if (!root)
+  if (!root) {
     throw new TickbookError("invalid_config", `${label} is empty. Write { "schedules": [] } for none.`);
+  }
   return { root, placeOf };
 }
 
@@ -74,8 +75,9 @@ export function membersOf(object: Node): Map<string, Node> {
 }
 
 export function valueOf(node: Node, depth = 0): unknown {
-  if (depth > maxDepth)
+  if (depth > maxDepth) {
     throw new TickbookError("too_large", "It is nested too deeply: input may have 64 levels.");
+  }
   if (node.type === "array") return node.children?.map((item) => valueOf(item, depth + 1));
   if (node.type !== "object") return node.value;
   return Object.fromEntries([...membersOf(node)].map(([key, value]) => [key, valueOf(value, depth + 1)]));

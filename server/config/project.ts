@@ -26,8 +26,9 @@ export interface ProjectLocation {
 
 export function locateFiles({ cwd, configPath }: ProjectLocation): { config?: string; schedules: string } {
   const named = configPath ? resolve(cwd, configPath) : undefined;
-  if (named && !existsSync(named))
+  if (named && !existsSync(named)) {
     throw new TickbookError("invalid_config", `There is no config at ${named}.`);
+  }
   const directory = named ? dirname(named) : resolve(cwd);
   if (named && !/\.jsonc?$/i.test(named)) return { config: named, schedules: join(directory, schedulesName) };
   const config = configNames.map((name) => join(directory, name)).find((path) => existsSync(path));

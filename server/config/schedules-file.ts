@@ -59,11 +59,12 @@ export async function readSchedulesFile(
       const { definition, jobType } = readEntry(valueOf(node), dirname(path));
       if (jobType) {
         const taken = placeOfType.get(jobType.name);
-        if (taken)
+        if (taken) {
           throw new TickbookError(
             "conflict",
             `The name "${jobType.name}" is taken by a job type in ${taken}.`,
           );
+        }
         placeOfType.set(jobType.name, place);
         jobs.push(jobType);
       }

@@ -47,8 +47,9 @@ function problem(code: Problem["code"], detail: string): Problem {
 
 /** Only a `TickbookError` is fit to show: any other may hold SQL or a secret. */
 export function problemOf(error: unknown): Problem {
-  if (!isTickbookError(error))
+  if (!isTickbookError(error)) {
     return problem("internal", "Something went wrong. The server's log has the cause.");
+  }
   return { ...problem(error.code, error.message), ...(error.errors.length > 0 && { errors: error.errors }) };
 }
 
@@ -56,7 +57,8 @@ export function problemResponse(error: unknown): Response {
   const body = problemOf(error);
   const headers = new Headers({ "content-type": problemType });
   if (body.code === "unauthenticated") headers.set("www-authenticate", "Bearer");
-  if (body.code === "rate_limited")
+  if (body.code === "rate_limited") {
     headers.set("retry-after", `${(error as TooManyAttempts).retryAfterSeconds}`);
+  }
   return Response.json(body, { status: body.status, headers });
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { isTickbookError, TickbookError } from "../../scheduler/errors.ts";
+import { nameSchema } from "../../scheduler/fields.ts";
 import { parse } from "../../scheduler/parse.ts";
 import { nameOfRestId } from "../../scheduler/rest-id.ts";
 import { authorise, type Access } from "../auth/authorise.ts";
@@ -72,7 +73,7 @@ export function route<Query = undefined, Body = undefined>(
 
 /** The name behind a schedule's or a queue's id. A malformed id is as unknown as any other. */
 export function nameOfId(id: string): string {
-  const name = nameOfRestId(id);
-  if (name !== null && [...name].length <= 200) return name;
+  const name = nameSchema.safeParse(nameOfRestId(id)).data;
+  if (name !== undefined) return name;
   throw new TickbookError("not_found", "Nothing has this id. An id is the name's UTF-8 in URL-safe base64.");
 }

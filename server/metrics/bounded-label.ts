@@ -1,5 +1,5 @@
 export const maxLabelValues = 500;
-export const overflowLabel = "(other)";
+const overflowLabel = "(other)";
 
 /** Names come from users, so each label keeps the first values that it sees and pools the rest. */
 export function boundedLabel(): (value: string) => string {

@@ -6,7 +6,7 @@ import { broken, echo } from "./jobs.ts";
 const hourMs = 3_600_000;
 
 /** Daily, some hours from now, so that the time of day at which the tests run never matters. */
-export function dailyIn(hours: number): string {
+function dailyIn(hours: number): string {
   return `0 ${new Date(Date.now() + hours * hourMs).getUTCHours()} * * *`;
 }
 

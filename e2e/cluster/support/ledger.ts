@@ -42,8 +42,9 @@ function findLoss({ entries: [entry], jobs: [job], journal }: Evidence): string 
   }
   if (job && isLive(job)) return `its job is still ${job.state}`;
   // A job whose nodes were all killed is Failed, for anyone to see.
-  if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end"))
+  if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end")) {
     return "its handler never finished";
+  }
 }
 
 /**
@@ -67,8 +68,9 @@ export class Ledger {
     for (const entry of entries) this.#entries.set(`${entry.name} ${entry.seq} ${+entry.first}`, entry);
     const present = new Set(jobs.map(({ id }) => id));
     // Cleanup has taken these, so the state that was last seen is stale.
-    for (const job of this.#jobs.values())
+    for (const job of this.#jobs.values()) {
       if (!present.has(job.id)) this.#jobs.set(job.id, { ...job, state: "Deleted" });
+    }
     for (const job of jobs) this.#jobs.set(job.id, job);
   }
 
@@ -99,8 +101,9 @@ export class Ledger {
       return byTick.get(tick)!;
     }
     for (const entry of this.#entries.values()) {
-      if (entry.name === name)
+      if (entry.name === name) {
         for (const tick of ticksBetween(+entry.first, +entry.last)) at(tick).entries.push(entry);
+      }
     }
     for (const job of this.#jobs.values()) if (job.name === name) at(+job.tick).jobs.push(job);
     for (const entry of journal) if (entry.scheduleName === name) at(entry.tick).journal.push(entry);

@@ -49,8 +49,9 @@ function decide(gates: OpenGates, { job, visits }: Applicant, recheckMs: number)
       Math.min(barrier.opensAt ?? gate.now + recheckMs, gate.checkAt?.getTime() ?? Infinity),
     );
     decision.refusal = { id, claim, state: "Enqueued", waitingFor: barrier.key };
-    if (barrier.policy.isShared && visits.every(({ policy }) => policy.mode === "wait"))
+    if (barrier.policy.isShared && visits.every(({ policy }) => policy.mode === "wait")) {
       decision.parksTypeAt = barrier.key;
+    }
   }
   return decision;
 }
