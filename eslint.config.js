@@ -47,6 +47,7 @@ export default defineConfig(
     rules: {
       "import/no-cycle": ["error", { ignoreExternal: true }],
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      curly: ["error", "multi-line"],
       eqeqeq: ["error", "always", { null: "ignore" }],
     },
   },

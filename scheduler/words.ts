@@ -1,5 +1,8 @@
+// Made at load: the first one takes milliseconds, which would otherwise hold up the first job.
+const numbers = new Intl.NumberFormat("en-US");
+
 export function counted(count: number, singular: string, plural: string = `${singular}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? singular : plural}`;
+  return `${numbers.format(count)} ${count === 1 ? singular : plural}`;
 }
 
 export function quoted(name: string): string {

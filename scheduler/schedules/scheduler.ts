@@ -1,8 +1,9 @@
-import { timeToNextDue } from "../../db/queries/schedules/due.ts";
+import { findNextDue } from "../../db/queries/schedules/due.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { quoted } from "../words.ts";
 import { makePass, type Unresolvable } from "./pass.ts";
+import { resolve } from "./timing.ts";
 
 /** Nothing at first, as the pass may only have come a moment early; then doubling, up to a second. */
 function backoffMs(blockedPasses: number): number {
@@ -49,7 +50,10 @@ export class Scheduler {
     });
     this.#noteUnresolvable(unresolvable);
 
-    const waitMs = await timeToNextDue(database, this.#unresolvableIds);
+    const next = await findNextDue(database, this.#unresolvableIds);
+    // The first use of a cron and a zone takes milliseconds, which are better spent before the tick.
+    if (next) resolve(next).ticks?.next(next.cursor.getTime());
+    const waitMs = next?.waitMs ?? null;
     // Due schedules that could not be settled are locked by someone, perhaps for long.
     const isBlocked = settled === 0 && waitMs !== null && waitMs <= 0;
     this.#blockedPasses = isBlocked ? this.#blockedPasses + 1 : 0;

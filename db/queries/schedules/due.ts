@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../database.ts";
 import { allOf, arrayOf, firstRows, inMilliseconds, instant } from "../../sql.ts";
-import { passColumns, type PassSchedule } from "./stored.ts";
+import { cronInForce, passColumns, zoneInForce, type PassSchedule, type Timing } from "./stored.ts";
 
 /** The expression of the index `schedules_due`. */
 const dueAt = sql`least(s.next_tick, s.disabled_until)`;
@@ -28,13 +28,20 @@ export function findDue(session: Session, limit: number, after?: DueSchedule): P
     ${firstRows(limit)}`);
 }
 
-/** Milliseconds until the next schedule is due: not above 0 where one is already, and null where none ever will be. */
-export async function timeToNextDue(session: Session, ignoredIds: string[]): Promise<number | null> {
-  const [next] = await session.query<{ waitMs: number }>(sql`
-    select ${inMilliseconds(sql`${dueAt} - ${session.now}`)} as wait_ms
+export interface NextDue extends Timing {
+  cursor: Date;
+  /** Not above 0 where it is due already. */
+  waitMs: number;
+}
+
+/** Gives nothing where no schedule will ever be due. */
+export async function findNextDue(session: Session, ignoredIds: string[]): Promise<NextDue | undefined> {
+  const [next] = await session.query<NextDue>(sql`
+    select ${cronInForce} as cron, ${zoneInForce} as time_zone, s.dialect, s.day_match, s.repeated_hour, s.cursor,
+           ${inMilliseconds(sql`${dueAt} - ${session.now}`)} as wait_ms
     from tickbook.schedules s
     where ${dueAt} is not null and s.id <> all (${arrayOf("bigint", ignoredIds)})
     order by ${dueAt}
     limit 1`);
-  return next?.waitMs ?? null;
+  return next;
 }
