@@ -92,8 +92,9 @@ export class Attempt {
 
   /** Another node has the job now, so the fence will drop whatever comes of this attempt. */
   loseLease(): void {
-    if (this.#abort("The job's lease was lost.", () => verdicts.handedBack))
+    if (this.#abort("The job's lease was lost.", () => verdicts.handedBack)) {
       this.#after(abandonAfterMs, () => this.abandon());
+    }
   }
 
   /** Stops waiting for an aborted handler. What it returns later is dropped. */
@@ -106,8 +107,9 @@ export class Attempt {
     const { context, gatekeeper } = this.#host;
     const { timeout } = type.policies;
     if (job.input === "") job.input = await readInput(context.database, job.id);
-    if (timeout && totalTimeLeftMs(timeout, this.#ageMs()) <= 0)
+    if (timeout && totalTimeLeftMs(timeout, this.#ageMs()) <= 0) {
       return verdicts.expired(timeoutError(timeout));
+    }
 
     let input: unknown;
     let visits: GateVisit[];
@@ -129,8 +131,9 @@ export class Attempt {
     const { context, gatekeeper } = this.#host;
     const { timeout } = this.type.policies;
     this.#startedMs = context.clock.elapsedMs();
-    if (timeout)
+    if (timeout) {
       this.#after(attemptLimitMs(timeout, this.#ageMs()), () => this.#timeOut(timeoutError(timeout)));
+    }
     // It waits for its turn, which comes after the handler has begun.
     if (this.passes.length > 0) gatekeeper.confirmStart(this.passes);
     try {
