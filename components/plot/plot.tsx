@@ -15,6 +15,8 @@ interface PlotProps {
 }
 
 const reachPx = 16;
+// Said once for a plot, since a list draws a thousand bars.
+const everyBar = "*:absolute *:bottom-0 *:min-h-0.5 *:min-w-0.5 *:rounded-[1px]";
 
 /** Bars that the pointer or the arrow keys inspect one at a time. A click or Enter follows a bar's link. */
 export function Plot({ label, bars, describe, className }: PlotProps): ReactNode {
@@ -51,7 +53,7 @@ export function Plot({ label, bars, describe, className }: PlotProps): ReactNode
       role="img"
       aria-label={label}
       tabIndex={bars.length > 0 ? 0 : undefined}
-      className={`relative rounded-xs ${inspected?.href ? "cursor-pointer" : ""} ${className}`}
+      className={`relative rounded-xs ${everyBar} ${inspected?.href ? "cursor-pointer" : ""} ${className}`}
       onPointerMove={inspectAt}
       // A finger cannot hover, so its tap inspects.
       onClick={(event) =>
@@ -67,15 +69,12 @@ export function Plot({ label, bars, describe, className }: PlotProps): ReactNode
           key={position}
           data-tone={bar.tone}
           style={placeOf(bar)}
-          className={`absolute bottom-0 min-h-0.5 min-w-0.5 rounded-[1px] ${fills[bar.fill ?? "solid"]}`}
+          className={fills[bar.fill ?? "solid"]}
         />
       ))}
       {inspected && (
         <PinnedTooltip key={index} content={describe(index)}>
-          <span
-            style={placeOf(inspected)}
-            className="absolute bottom-0 min-h-0.5 min-w-0.5 rounded-[1px] outline outline-ink"
-          />
+          <span style={placeOf(inspected)} className="outline outline-ink" />
         </PinnedTooltip>
       )}
     </div>

@@ -10,7 +10,8 @@ import { listRoutes } from "../../db/queries/system/troubles.ts";
 import type { IncidentKind } from "../../db/vocabulary.ts";
 import { hourMs, minuteMs } from "../cron/timing.ts";
 import { formatDuration } from "../duration.ts";
-import { describeUnserved, isServedBy, liveNodes, unresolvableSchedules } from "../system/attention.ts";
+import { describeUnserved, unresolvableSchedules } from "../system/attention.ts";
+import { isServedBy, liveNodes, unresolvableTimings } from "../system/survey.ts";
 import { counted, quoted } from "../words.ts";
 
 /** Something that is wrong now, or was lately. */
@@ -85,7 +86,7 @@ export async function findConditions(session: Session, app: string): Promise<Con
     })),
     ...(await listBlockingRuns(session, app)).filter(isFarLongerThanUsual).map(slowRun),
     ...(await unclaimedJobs(session)),
-    ...(await unresolvableSchedules(session)).map(({ name, message }) =>
+    ...(await unresolvableSchedules(session, await unresolvableTimings(session))).map(({ name, message }) =>
       aboutSchedule("unresolvable", name, `cannot fire. ${message}`),
     ),
   ];

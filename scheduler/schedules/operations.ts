@@ -104,8 +104,7 @@ export function createSchedulesApi(context: Context): SchedulesApi {
     },
 
     async counts(filter = {}) {
-      const checked = parse(scheduleFilterSchema, filter, "The filter");
-      return database.transaction((session) => readCounts(session, checked));
+      return readCounts(database, parse(scheduleFilterSchema, filter, "The filter"));
     },
 
     async timeline(query = {}) {

@@ -60,6 +60,23 @@ onBothDatabases((createCluster) => {
     expect((await node.system.attention()).map(({ kind }) => kind)).toEqual(["unrunnable", "paused_queue"]);
   });
 
+  test("counts and attention asked for together survey the schedules once, and a later call afresh", async () => {
+    const { start, transactions } = await createCluster();
+    const node = await start({ jobs: [noop] });
+    async function cost(...calls: (() => Promise<unknown>)[]) {
+      const before = transactions();
+      await Promise.all(calls.map((call) => call()));
+      return transactions() - before;
+    }
+    const [counts, attention] = [() => node.schedules.counts(), () => node.system.attention()];
+    expect(await cost(counts, attention)).toBeLessThan((await cost(counts)) + (await cost(attention)));
+
+    const earlier = attention();
+    await node.schedules.upsert({ name: "stray", cron: "* * * * *", job: "unknown" });
+    expect(await attention()).toMatchObject([{ kind: "unrunnable", job: "unknown" }]);
+    await earlier;
+  });
+
   test("a schedule is failing until a newer run has finished, however many skips come between", async () => {
     const { start, advance, sleep } = await createCluster();
     const job = defineJob({

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Session } from "../../db/database.ts";
+import type { Database, Session } from "../../db/database.ts";
 import { countEntries, listEntries } from "../../db/queries/schedules/history.ts";
 import {
   countByStatus,
@@ -13,7 +13,7 @@ import type { Window } from "../../db/sql.ts";
 import { TickbookError } from "../errors.ts";
 import { pageOf, windowOf, type Page, type pageQuerySchema } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
-import { findTroubles } from "../system/attention.ts";
+import { sharedSurvey, takeSurvey } from "../system/survey.ts";
 import { quoted } from "../words.ts";
 import { presentEntry, presentSchedule } from "./present.ts";
 import type { scheduleFilterSchema, scheduleQuerySchema } from "./requests.ts";
@@ -33,7 +33,7 @@ export async function criteriaOf(
   { q, job, namePrefix, status }: Filter,
 ): Promise<Criteria> {
   if (status !== "attention") return { q, job, namePrefix, status };
-  return { q, job, namePrefix, troubles: await findTroubles(session) };
+  return { q, job, namePrefix, troubles: await takeSurvey(session) };
 }
 
 /** Each schedule's entries, by its id. */
@@ -88,8 +88,12 @@ export async function readPage(
   return { ...page, items: await presentAll(context, session, page.items) };
 }
 
-export async function readCounts(session: Session, { q, job, namePrefix }: Filter): Promise<ScheduleCounts> {
-  return countByStatus(session, { q, job, namePrefix }, await findTroubles(session));
+export async function readCounts(
+  database: Database,
+  { q, job, namePrefix }: Filter,
+): Promise<ScheduleCounts> {
+  const troubles = await sharedSurvey(database);
+  return database.transaction((session) => countByStatus(session, { q, job, namePrefix }, troubles));
 }
 
 export async function readHistory(

@@ -10,6 +10,7 @@ import type { Context } from "../runtime/context.ts";
 import { listAttention } from "./attention.ts";
 import { auditQuerySchema, taskQuerySchema } from "./requests.ts";
 import type { Health, NodeInfo } from "./shapes.ts";
+import { sharedSurvey } from "./survey.ts";
 
 const healthWaitMs = 3000;
 
@@ -46,7 +47,7 @@ export function createSystemApi(
   return {
     nodes: async () => (await listNodes(database)).map(presentNode),
 
-    attention: () => database.transaction(listAttention),
+    attention: async () => listAttention(database, await sharedSurvey(database)),
 
     async tasks(query = {}) {
       const checked = parse(taskQuerySchema, query, "The query");

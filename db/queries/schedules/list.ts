@@ -88,12 +88,14 @@ export function countByStatus(
   troubles: Troubles,
 ): Promise<StatusCounts> {
   const conditions = { ...statusConditions, attention: needsAttention(troubles), total: sql`true` };
-  const counts = Object.entries(conditions).map(
-    ([status, condition]) => sql`count(*) filter (where ${condition})::integer as ${sql.identifier(status)}`,
+  const flags = Object.entries(conditions).map(([status, holds]) => sql`${holds} as ${sql.raw(status)}`);
+  const counts = Object.keys(conditions).map(
+    (status) => `count(*) filter (where ${status})::integer as ${status}`,
   );
-  return session.one(
-    sql`select ${sql.join(counts, sql`, `)} from tickbook.schedules s where ${matches(criteria)}`,
-  );
+  // OFFSET keeps the conditions out of the aggregate, where they would be planned as if for a single row.
+  return session.one(sql`
+    select ${sql.raw(counts.join(", "))}
+    from (select ${sql.join(flags, sql`, `)} from tickbook.schedules s where ${matches(criteria)} offset 0) flagged`);
 }
 
 export interface TimingUse extends Timing {

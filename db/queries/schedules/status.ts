@@ -12,24 +12,22 @@ export const newestFinishedRun = sql`
   order by h.seq desc
   limit 1`;
 
-/** Reads the history only while the last run is still live. */
+// For EXISTS the planner chooses between a probe for each schedule and one hashed scan of a partial index.
+// IS TRUE keeps it from making a join instead, which it would plan from a blind row estimate.
+export const isRunning = sql`exists (
+  select from tickbook.jobs where schedule_name = s.name and schedule_name is not null and finished_at is null
+) is true`;
+
+/** Reads the history only while a job is live, which may be the last run. */
 export const isFailing = sql`
   case
     when s.last_job_id is null then false
     when s.last_swept_state is not null then s.last_swept_state = 'Failed'
-    else (
-      select case
-        when last.finished_at is not null then last.state = 'Failed'
-        else (select state = 'Failed' from (${newestFinishedRun}) run)
-      end
-      from tickbook.jobs last where last.id = s.last_job_id
-    ) is true
+    when ${isRunning} then (select state = 'Failed' from (${newestFinishedRun}) run) is true
+    else exists (select from tickbook.jobs where id = s.last_job_id and state = 'Failed')
   end`;
 
 export const isMissed = sql`s.last_missed_seq > s.last_run_seq`;
-
-export const isRunning = sql`
-  (s.name in (select schedule_name from tickbook.jobs where schedule_name is not null and finished_at is null)) is true`;
 
 export const isDisabled = sql`s.disabled_at is not null`;
 
