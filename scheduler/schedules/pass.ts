@@ -11,6 +11,9 @@ import { commitSettlements, countTicks, type Settlement } from "./settle.ts";
 import { endingPause } from "./state.ts";
 import { resolve, tickAfter } from "./timing.ts";
 
+/** Two are under way at once, and with more rows in memory the heap grows far for no gain in speed. */
+const dueBatchSize = batchSize / 2;
+
 export interface Unresolvable {
   id: string;
   name: string;
@@ -32,10 +35,10 @@ function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
     const { ticks, error } = resolve(schedule);
     if (error) {
       pass.unresolvable.push({ id: schedule.id, name: schedule.name, message: error.message });
-    } else if (schedule.disabledUntil && schedule.disabledUntil <= schedule.now) {
+    } else if (schedule.disabledUntil && schedule.disabledUntil.getTime() <= schedule.nowMs) {
       pass.resuming.push(schedule.name);
     } else {
-      const { skips, runs, cursor } = planTicks(schedule, ticks, schedule.now.getTime());
+      const { skips, runs, cursor } = planTicks(schedule, ticks, schedule.nowMs);
       settlements.push({
         schedule,
         skips,
@@ -84,8 +87,8 @@ function describe({ counts }: Pass): string {
 
 async function* dueBatches({ database }: Context, goOn: () => boolean): AsyncGenerator<DueSchedule[]> {
   let due: DueSchedule[] = [];
-  do yield (due = await findDue(database, batchSize, due.at(-1)));
-  while (goOn() && due.length === batchSize);
+  do yield (due = await findDue(database, dueBatchSize, due.at(-1)));
+  while (goOn() && due.length === dueBatchSize);
 }
 
 /** Settles all that is due, a batch at a time, for as long as `goOn` says so. */

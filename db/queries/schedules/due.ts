@@ -8,20 +8,20 @@ const dueAt = sql`least(s.next_tick, s.disabled_until)`;
 
 export interface DueSchedule extends PassSchedule {
   name: string;
-  dueAt: Date;
+  dueAtMs: number;
   /** The database's time when the pass read its first batch. */
-  now: Date;
+  nowMs: number;
 }
 
 /** The batch that follows the schedule `after`. Takes no locks: the commit checks each schedule's version instead. */
 export function findDue(session: Session, limit: number, after?: DueSchedule): Promise<DueSchedule[]> {
-  const now = after ? instant(after.now) : session.now;
+  const now = after ? instant(new Date(after.nowMs)) : session.now;
   const isWanted = allOf(
     sql`${dueAt} <= ${now}`,
-    after && sql`(${dueAt}, s.id) > (${instant(after.dueAt)}, ${after.id}::bigint)`,
+    after && sql`(${dueAt}, s.id) > (${instant(new Date(after.dueAtMs))}, ${after.id}::bigint)`,
   );
   return session.query(sql`
-    select ${passColumns}, s.name, ${dueAt} as due_at, ${now} as now
+    select ${passColumns}, s.name, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(now)} as now_ms
     from tickbook.schedules s
     where ${isWanted}
     order by ${dueAt}, s.id
