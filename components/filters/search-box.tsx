@@ -54,7 +54,8 @@ export function SearchBox({ label, value, onChange }: SearchBoxProps): ReactNode
         autoCapitalize="none"
         maxLength={200}
         value={draft.text}
-        onChange={(event) => setDraft({ text: event.target.value, value })}
+        // A search may have set off since this render, so `value` can be out of date.
+        onChange={({ target: { value: text } }) => setDraft((current) => ({ ...current, text }))}
         className="peer control pl-8"
       />
       <kbd className="pointer-events-none absolute top-1/2 right-2 hidden -translate-y-1/2 rounded-sm border px-1.5 text-xs text-muted pointer-fine:peer-placeholder-shown:block">

@@ -54,6 +54,26 @@ test("find one schedule", async ({ page }) => {
   await expect(page.getByRole("searchbox")).toHaveValue("");
 });
 
+test("no letter is lost that is typed just as a search sets off", async ({ page }) => {
+  await visit(page, "/recurring?status=failing");
+  await page.keyboard.press("/");
+  await page.evaluate(() => {
+    const letters = [..."ightly/ledger"];
+    const { setTimeout } = window;
+    // Each letter comes on the heels of a timer, before React has rendered what that timer changed.
+    const typingAfter = (callback: () => void) => () => {
+      callback();
+      if (letters.length > 0) document.execCommand("insertText", false, letters.shift());
+    };
+    Object.assign(window, {
+      setTimeout: (callback: () => void, ms: number) =>
+        setTimeout(ms > 100 ? typingAfter(callback) : callback, ms),
+    });
+  });
+  await page.keyboard.press("n");
+  await expect(page).toHaveURL("/recurring?status=failing&q=nightly/ledger");
+});
+
 test("did last night's run work, and is it getting slower?", async ({ page }) => {
   const row = await findRow(page, "nightly/export");
   await expect(row.getByRole("img")).toHaveAccessibleName("Recent entries: 19 completed, 1 failed");
