@@ -37,9 +37,16 @@ const componentsTakeLittle = {
   message: "Components take only types, scheduler/cron and server/actions.",
 };
 
+// Next declares a thousand globals, which the search for cycles serialises for every import. Its rules read these.
+const globals = { document: "readonly", location: "readonly", self: "readonly", window: "readonly" };
+const nextRules = nextVitals.map((config) => ({
+  ...config,
+  languageOptions: { ...config.languageOptions, globals },
+}));
+
 export default defineConfig(
   globalIgnores(["dist/", "db/migrations/", "test-results/", "playwright-report/", "**/.tickbook/"]),
-  nextVitals,
+  nextRules,
   nextTypeScript,
   {
     // Packages cannot be part of a cycle here, and parsing them would take most of the run.

@@ -39,7 +39,8 @@ export function cleanEnv(): Record<string, string | undefined> {
 export function spawnTickbook(args: string[], { cwd, env, bin, input }: CommandOptions): RunningCommand {
   const child = execa(process.execPath, [bin ?? join(checkout, "bin/tickbook.js"), ...args], {
     cwd,
-    env: { ...cleanEnv(), ...env },
+    // It talks to loopback alone, and reading certificates would slow every start.
+    env: { ...cleanEnv(), NODE_EXTRA_CA_CERTS: undefined, ...env },
     extendEnv: false,
     input: input ?? "",
     all: true,

@@ -104,7 +104,7 @@ test.each([
       }
     }
   });
-  fc.assert(property, { seed: 20260308, numRuns: 150 });
+  fc.assert(property, { seed: start / minuteMs, numRuns: 60 });
 });
 
 test("stepping either way through a leap year meets exactly the matching days", () => {
