@@ -35,6 +35,8 @@ export default defineConfig({
           exclude: [...generated, "e2e/**"],
           // Files then share one embedded database a worker, which takes seconds to start.
           isolate: false,
+          // Optimising the whole of PostgreSQL costs these short runs more than it saves.
+          execArgv: ["--wasm-tiering-budget=100000000"],
           globalSetup: "test/global-setup.ts",
         },
       },

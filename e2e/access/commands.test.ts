@@ -7,7 +7,7 @@ import { bearer, password, send, signIn } from "./callers.ts";
 
 test("from an open embedded server to accounts, and on to PostgreSQL", async () => {
   const cwd = projectFolder({
-    "tickbook.config.ts": jobsConfig,
+    ...jobsConfig,
     "tickbook.schedules.json": JSON.stringify({ schedules: [{ name: "backup", cron: never, job: "echo" }] }),
   });
   const run = (line: string, input?: string) => tickbook(line.split(" "), { cwd, input }).exited;

@@ -14,7 +14,7 @@ import { discoverSurface, type Action, type Surface } from "./surface.ts";
 const schedule = "payroll";
 const confidential = "confidential-input";
 
-const project = createProject({ "tickbook.config.ts": jobsConfig });
+const project = createProject(jobsConfig);
 const tokens = {} as Record<Role, RequestHeaders>;
 let node: Product;
 let surface: Surface;

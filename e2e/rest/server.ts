@@ -8,7 +8,7 @@ import { postgresEnv } from "../support/scoped.ts";
 export function sharedProduct(): Product {
   const product = {} as Product;
   const project = createProject({
-    "tickbook.config.ts": jobsConfig,
+    ...jobsConfig,
     "tickbook.schedules.json": JSON.stringify({
       schedules: [{ name: "declared", cron: never, job: "echo" }],
     }),

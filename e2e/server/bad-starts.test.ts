@@ -17,7 +17,7 @@ async function refusalOf(args: string[], options: CommandOptions) {
 }
 
 const start = ["start", "--port", "0"];
-const withConfig = (text = jobsConfig) => projectFolder({ "tickbook.config.ts": text });
+const withConfig = (text: string) => projectFolder({ "tickbook.config.ts": text });
 
 test("a busy port, before any database is made", async () => {
   const holder = createServer().listen(0, "127.0.0.1");
@@ -25,7 +25,7 @@ test("a busy port, before any database is made", async () => {
   await once(holder, "listening");
   const { port } = holder.address() as AddressInfo;
 
-  const cwd = withConfig();
+  const cwd = projectFolder(jobsConfig);
   expect(await refusalOf(["start"], { cwd, env: { PORT: `${port}` } })).toContain(
     `Port ${port} on 127.0.0.1 is already in use`,
   );
@@ -37,7 +37,7 @@ test.each([start, ["worker"], ["migrate"]])(
   async (...args) => {
     const address = `127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
     const env = { DATABASE_URL: `postgres://app:hunter2@${address}/jobs` };
-    const command = tickbook(args, { cwd: withConfig(), env });
+    const command = tickbook(args, { cwd: projectFolder(jobsConfig), env });
     const { exitCode, stderr } = await command.exited;
     expect(exitCode).toBe(1);
     expect(stderr).toMatch(new RegExp(`^tickbook: Cannot connect to PostgreSQL at ${address}/jobs.*$`));
@@ -60,7 +60,7 @@ test("a config that is not there", async () => {
 });
 
 test("a .env file in UTF-16, whose DATABASE_URL would go unseen", async () => {
-  const cwd = withConfig();
+  const cwd = projectFolder(jobsConfig);
   writeFileSync(join(cwd, ".env"), "\uFEFFDATABASE_URL=postgres://127.0.0.1/jobs\r\n", "utf16le");
   expect(await refusalOf(start, { cwd })).toBe(
     "tickbook: Cannot read .env: it is not UTF-8. Save it as UTF-8.",
@@ -74,7 +74,7 @@ test("a port that is no number", async () => {
 });
 
 test("--no-migrate on an empty database, until `migrate` has run", async () => {
-  const options = { cwd: withConfig(), env: await postgresEnv() };
+  const options = { cwd: projectFolder(jobsConfig), env: await postgresEnv() };
   expect(await refusalOf(["worker", "--no-migrate"], options)).toContain("tickbook migrate");
 
   expect(await tickbook(["migrate"], options).exited).toMatchObject({

@@ -4,7 +4,7 @@ import { enqueue, jobOn, jobsConfig, never } from "../support/jobs-config.ts";
 import { postgresEnv, product, projectFolder, tickbook } from "../support/scoped.ts";
 
 test("the embedded database is locked, survives kill -9, and is copied to PostgreSQL", async () => {
-  const cwd = projectFolder({ "tickbook.config.ts": jobsConfig });
+  const cwd = projectFolder(jobsConfig);
   const env = await postgresEnv();
   const copy = () => tickbook(["copy", "--to", env.DATABASE_URL], { cwd }).exited;
   expect(await copy()).toMatchObject({

@@ -9,8 +9,6 @@ import { enqueue, jobOn, jobsConfig, never } from "../support/jobs-config.ts";
 import { writeFiles } from "../support/project.ts";
 import { postgresEnv, product, projectFolder, tickbook } from "../support/scoped.ts";
 
-const config = { "tickbook.config.ts": jobsConfig };
-
 function schedulesFile(...names: string[]) {
   const schedules = names.map((name) => ({ name, cron: never, job: "echo" }));
   return { "tickbook.schedules.json": JSON.stringify({ schedules }) };
@@ -18,7 +16,7 @@ function schedulesFile(...names: string[]) {
 
 test("a dashboard-only node runs nothing, and a worker beside it drains on SIGTERM", async () => {
   const options = {
-    cwd: projectFolder({ ...config, ...schedulesFile("declared") }),
+    cwd: projectFolder({ ...jobsConfig, ...schedulesFile("declared") }),
     env: await postgresEnv(),
   };
   const dashboard = await product({ ...options, args: ["--dashboard-only"] });
@@ -39,7 +37,7 @@ test("a dashboard-only node runs nothing, and a worker beside it drains on SIGTE
 });
 
 test("a server goes on answering while it drains, and a second signal ends the wait", async () => {
-  const node = await product({ cwd: projectFolder(config), env: await postgresEnv() });
+  const node = await product({ cwd: projectFolder(jobsConfig), env: await postgresEnv() });
   const job = jobOn(node, await enqueue(node, "wait-for-file", "never-written"));
   await expect.poll(job).toMatchObject({ state: "Processing" });
 
@@ -56,7 +54,7 @@ test("a server goes on answering while it drains, and a second signal ends the w
 });
 
 test("SIGHUP applies the schedules file, keeps it when it breaks, and leaves running jobs alone", async () => {
-  const cwd = projectFolder({ ...config, ...schedulesFile("first") });
+  const cwd = projectFolder({ ...jobsConfig, ...schedulesFile("first") });
   const node = await product({ cwd, env: await postgresEnv() });
   const job = jobOn(node, await enqueue(node, "wait-for-file", "go"));
   await expect.poll(job).toMatchObject({ state: "Processing" });
@@ -76,7 +74,7 @@ test("SIGHUP applies the schedules file, keeps it when it breaks, and leaves run
 test("stray errors are logged once, as JSON and without secrets from .env, and the node runs on", async () => {
   const { DATABASE_URL } = await postgresEnv();
   const cwd = projectFolder({
-    ...config,
+    ...jobsConfig,
     ".env": `\uFEFFDATABASE_URL="${DATABASE_URL}"\r\nAPI_TOKEN=very-secret-value\r\nREGION=shared\r\nPORT=\r\n`,
     ".env.local": "REGION=local # this machine's own",
   });
@@ -104,7 +102,7 @@ test("a job's fetch is never answered from Next's cache", async () => {
   onTestFinished(() => void counter.close());
   await once(counter, "listening");
 
-  const node = await product({ cwd: projectFolder(config), env: await postgresEnv() });
+  const node = await product({ cwd: projectFolder(jobsConfig), env: await postgresEnv() });
   await fetch(`${node.url}/recurring`);
   const url = `http://127.0.0.1:${(counter.address() as AddressInfo).port}`;
   await expect
@@ -115,7 +113,7 @@ test("a job's fetch is never answered from Next's cache", async () => {
 test("while the database is away, health and REST answer 503, and afterwards the node works again", async () => {
   const server = await startPostgres();
   onTestFinished(server.stop);
-  const node = await product({ cwd: projectFolder(config), env: { DATABASE_URL: server.url } });
+  const node = await product({ cwd: projectFolder(jobsConfig), env: { DATABASE_URL: server.url } });
 
   await server.restart({
     async whileDown() {

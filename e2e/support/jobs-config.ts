@@ -1,39 +1,41 @@
 import type { Product } from "./product.ts";
 
-/** A config's text, with a job type for each thing that tests of the server need a handler to do. */
-export const jobsConfig = `
+/** Plain JavaScript, which spares each server the loading of a compiler. */
+const configText = `
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { defineConfig, defineJob } from "tickbook";
 
-export default defineConfig({
+export default {
   jobs: [
-    defineJob({ name: "echo", run: ({ input, log }) => (log.info("one"), log.warn("two"), input) }),
-    defineJob({ name: "env", run: ({ input }) => process.env[input] }),
-    defineJob({ name: "fail", run() { throw new Error("Broken on purpose"); } }),
-    defineJob({
+    { name: "echo", run: ({ input, log }) => (log.info("one"), log.warn("two"), input) },
+    { name: "env", run: ({ input }) => process.env[input] },
+    { name: "fail", run() { throw new Error("Broken on purpose"); } },
+    {
       name: "wait-for-file",
       async run({ input, signal }) {
         while (!existsSync(input)) await sleep(20, undefined, { signal });
       },
-    }),
-    defineJob({
+    },
+    {
       name: "stray",
       run() {
         Promise.reject(new Error("Stray rejection " + process.env.API_TOKEN));
         setTimeout(() => { throw new Error("Stray exception " + process.env.API_TOKEN); });
       },
-    }),
-    defineJob({
+    },
+    {
       name: "fetch-twice",
       async run({ input }) {
         const read = async () => (await fetch(input)).text();
         return [await read(), await read()];
       },
-    }),
+    },
   ],
-});
+};
 `;
+
+/** A config with a job type for each thing that tests of the server need a handler to do. */
+export const jobsConfig = { "tickbook.config.mjs": configText };
 
 export const never = "0 0 31 4 *";
 

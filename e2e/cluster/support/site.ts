@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { TickbookConfig } from "../../../scheduler/index.ts";
 import { spawnTickbook, type RunningCommand } from "../../support/command.ts";
 import { checkout, createProject, writeFiles, type Files } from "../../support/project.ts";
@@ -10,12 +9,12 @@ export interface ClusterNode extends RunningCommand {
 }
 
 export interface NodeOptions {
-  /** Everything but the job types, which node.config.ts has. */
+  /** Everything but the job types, which node.config.js has. */
   config?: Omit<TickbookConfig, "jobs">;
   env?: Record<string, string>;
 }
 
-const configPath = fileURLToPath(new URL("node.config.ts", import.meta.url));
+const configUrl = new URL("node.config.js", import.meta.url);
 // Unlike bin/tickbook.js, it does not ask for the dashboard's build, which a worker never uses.
 const bin = join(checkout, "dist/cli/main.js");
 
@@ -36,9 +35,7 @@ export class Site {
   readonly nodes: ClusterNode[] = [];
   readonly #project = createProject({
     [journalFile]: "",
-    // With this folder, the config is compiled once and not by every node.
-    "node_modules/.keep": "",
-    "tickbook.config.ts": `export { default } from ${JSON.stringify(configPath)};`,
+    "tickbook.config.mjs": `export { default } from ${JSON.stringify(configUrl)};`,
   });
   readonly #databaseUrl: string | undefined;
 
@@ -57,6 +54,7 @@ export class Site {
     const identity = {
       DATABASE_URL: this.#databaseUrl,
       NODE_NAME: name,
+      NODE_JOURNAL: journalFile,
       NODE_CONFIG: JSON.stringify(config),
     };
     const node = {

@@ -1,20 +1,19 @@
 // The config of every node in these tests. Its handlers write what they do to a journal that outlives their process.
+// As plain JavaScript, it spares each node the loading of a compiler.
 import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { defineJob, type JobContext, type JobType, type TickbookConfig } from "tickbook";
-import { journalFile, type JournalEntry } from "./journal.ts";
 
-const node = process.env.NODE_NAME!;
+const { NODE_NAME: node, NODE_JOURNAL: journalFile } = process.env;
 
-function note(event: JournalEntry["event"], job: string, context: Omit<JobContext, "signal" | "log">) {
+function note(event, job, context) {
   const { jobId, attempt, scheduleName } = context;
   const tick = context.scheduledFor.getTime();
-  const entry: JournalEntry = { event, job, node, jobId, attempt, scheduleName, tick, at: Date.now() };
+  const entry = { event, job, node, jobId, attempt, scheduleName, tick, at: Date.now() };
   appendFileSync(journalFile, `${JSON.stringify(entry)}\n`);
 }
 
-function journalled(type: JobType): JobType {
-  return defineJob({
+function journalled(type) {
+  return {
     ...type,
     async run(context) {
       note("start", type.name, context);
@@ -26,11 +25,11 @@ function journalled(type: JobType): JobType {
       }
     },
     onFailed: (context) => note("failed", type.name, context),
-  });
+  };
 }
 
 /** A type whose jobs run until the test releases them, or until their signal aborts where they heed it. */
-function held(name: string, { heedsSignal = true } = {}): JobType {
+function held(name, { heedsSignal = true } = {}) {
   return {
     name,
     async run({ jobId, attempt, signal }) {
@@ -42,7 +41,7 @@ function held(name: string, { heedsSignal = true } = {}): JobType {
   };
 }
 
-const mischief: Record<string, (context: JobContext) => unknown> = {
+const mischief = {
   none: () => "fine",
   "throws a string": () => Promise.reject("just text"),
   "throws undefined": () => Promise.reject(undefined),
@@ -52,7 +51,7 @@ const mischief: Record<string, (context: JobContext) => unknown> = {
   "returns 10 MB": () => "x".repeat(10_000_000),
   "returns NUL and a BigInt": () => ({ text: "before\0after", big: 2n ** 70n }),
   "returns a cycle": () => {
-    const cycle: Record<string, unknown> = { name: "loop" };
+    const cycle = { name: "loop" };
     return Object.assign(cycle, { self: cycle });
   },
   "logs NUL and 10 MB": ({ log }) => {
@@ -62,7 +61,7 @@ const mischief: Record<string, (context: JobContext) => unknown> = {
   "leaves a rejection": () => void Promise.reject(new Error("nobody awaits this")),
 };
 
-const jobs: JobType[] = [
+const jobs = [
   { name: "quick", run: () => {} },
   { name: "slow", run: () => sleep(1500) },
   held("held"),
@@ -75,7 +74,7 @@ const jobs: JobType[] = [
       process.kill(process.pid, "SIGKILL");
     },
   },
-  { name: "mischief", run: (context) => mischief[context.input as string]!(context) },
+  { name: "mischief", run: (context) => mischief[context.input](context) },
   {
     name: "two-at-a-time",
     semaphore: { limit: 2 },
@@ -92,5 +91,5 @@ const jobs: JobType[] = [
   },
 ];
 
-const config: TickbookConfig = { jobs: jobs.map(journalled), ...JSON.parse(process.env.NODE_CONFIG!) };
+const config = { jobs: jobs.map(journalled), ...JSON.parse(process.env.NODE_CONFIG) };
 export default config;
