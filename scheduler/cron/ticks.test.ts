@@ -104,7 +104,7 @@ test.each([
       }
     }
   });
-  fc.assert(property, { seed: start / minuteMs, numRuns: 60 });
+  fc.assert(property, { seed: start / minuteMs, numRuns: 150 });
 });
 
 test("stepping either way through a leap year meets exactly the matching days", () => {
