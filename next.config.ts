@@ -7,6 +7,8 @@ const config: NextConfig = {
   experimental: {
     // Gives `forbidden()`, the only way for a page to answer 403.
     authInterrupts: true,
+    // An imported calendar file may be a million characters.
+    serverActions: { bodySizeLimit: "4mb" },
     // The package leaves them out, and they slow the build.
     turbopackSourceMaps: process.env.NODE_ENV === "development",
   },

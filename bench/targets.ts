@@ -60,6 +60,8 @@ export const targets: Target[] = [
   ratio("history: within 1.5 times the empty database", ours("history"), ours("burst"), 1.5),
   ratio("distinct: within 2 times the burst", ours("distinct"), ours("burst"), 2),
   limit("distinct: the worker under 300 MB", ours("distinct"), "MB", 300),
+  ratio("rrule: within 1.5 times the burst", ours("rrule"), ours("burst"), 1.5),
+  ratio("calendar: within 1.5 times the burst", ours("calendar"), ours("burst"), 1.5),
   ratio("huge: at most 12 times the burst", ours("huge"), ours("burst"), 12),
   limit("huge: the worker under 300 MB", ours("huge"), "MB", 300),
   ratio("single: no later than the best peer", ours("single"), ["single", ...peers], 1),

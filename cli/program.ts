@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { version } from "../server/installation.ts";
+import { calendarCommand } from "./commands/calendar.ts";
 import { cancelCommand } from "./commands/cancel.ts";
 import { checkCommand } from "./commands/check.ts";
 import { copyCommand } from "./commands/copy.ts";
@@ -23,7 +24,7 @@ import { workerCommand } from "./commands/worker.ts";
 
 export function createProgram(): Command {
   const program = new Command("tickbook")
-    .description("Cron schedules on PostgreSQL, with a dashboard in which every tick is accounted for")
+    .description("Recurring jobs on PostgreSQL, with a dashboard in which every tick is accounted for")
     .version(version);
 
   const groups: Record<string, Command[]> = {
@@ -36,6 +37,7 @@ export function createProgram(): Command {
       triggerCommand(),
       enableCommand(),
       disableCommand(),
+      calendarCommand(),
       jobsCommand(),
       logsCommand(),
       cancelCommand(),

@@ -1,6 +1,7 @@
 // Every link in the dashboard is made here. The linter refuses a page's path anywhere else.
 import { createSerializer, type inferParserType, type ParserMap } from "nuqs/server";
 import { auditParams } from "@/components/audit/search-params";
+import { calendarsParams } from "@/components/calendars/search-params";
 import { jobsParams } from "@/components/jobs/list/search-params";
 import { schedulesParams } from "@/components/schedules/list/search-params";
 import { systemParams } from "@/components/system/search-params";
@@ -22,6 +23,7 @@ export const paths = {
   schedule: (name: string) => pageOfSchedule(name),
   editSchedule: (name: string) => pageOfSchedule(name, "editSchedule"),
   timeline: searchable(pages.timeline, timelineParams),
+  calendars: searchable(pages.calendars, calendarsParams),
   jobs: searchable(pages.jobs, jobsParams),
   job: (id: string) => pages.job.replace("[id]", encodeURIComponent(id)),
   queues: () => pages.queues,

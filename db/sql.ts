@@ -115,6 +115,9 @@ export function idText(column: Column): SQL<string> {
 }
 
 /** Waits for the named lock, which the end of the transaction releases. */
-export function advisoryLock(name: string): SQL {
-  return sql`select pg_advisory_xact_lock(hashtextextended(${`tickbook:${name}`}, 0))`;
+export function advisoryLock(name: string, { shared }: { shared?: boolean } = {}): SQL {
+  const key = sql`hashtextextended(${`tickbook:${name}`}, 0)`;
+  return shared
+    ? sql`select pg_advisory_xact_lock_shared(${key})`
+    : sql`select pg_advisory_xact_lock(${key})`;
 }

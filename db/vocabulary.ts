@@ -6,13 +6,48 @@ export type JobState = (typeof jobStates)[number];
 export const finalStates = ["Completed", "Failed", "Deleted"] as const satisfies JobState[];
 export type FinalState = (typeof finalStates)[number];
 
-export const overlapPolicies = ["skip", "allow"] as const;
+export const overlapPolicies = ["skip", "allow", "queue", "cancel"] as const;
 export const catchUpPolicies = ["skip", "coalesce"] as const;
-export const dialects = ["strict", "extended"] as const;
+export const dialects = ["strict", "extended", "quartz", "aws"] as const;
 export const dayMatches = ["either", "both"] as const;
 export const repeatedHours = ["first", "both"] as const;
 
-export const skipReasons = ["disabled", "missed", "overlap", "superseded", "undeclared"] as const;
+export const shifts = ["next", "previous"] as const;
+export type Shift = (typeof shifts)[number];
+
+/** A timing's fields beyond a cron's, with instants as epoch milliseconds. Each is left out where it is not set. */
+export interface TimingOptions {
+  every?: number;
+  rrule?: string;
+  /** Ascending. */
+  at?: number[];
+  after?: string;
+  manual?: true;
+  startAt?: number;
+  endAt?: number;
+  except?: string[];
+  shift?: Shift;
+}
+
+/** What a calendar excludes. `days` and `windows` are ascending edges: it starts at the first, stops at the second, and so on. */
+export interface CalendarDays {
+  /** Counted from the epoch. */
+  days: number[];
+  /** Sunday is 0. */
+  weekdays: number[];
+  /** Epoch milliseconds. */
+  windows: number[];
+}
+
+export const skipReasons = [
+  "disabled",
+  "missed",
+  "overlap",
+  "superseded",
+  "undeclared",
+  "excluded",
+  "upstream",
+] as const;
 export type SkipReason = (typeof skipReasons)[number];
 
 export const entrySources = ["tick", "manual", "replay"] as const;
@@ -55,7 +90,10 @@ export const auditActions = [
 ] as const;
 export type AuditAction = (typeof auditActions)[number];
 
-export const auditTargetTypes = ["schedule", "job", "queue", "user", "token"] as const;
+/** The actor of what Tickbook does by itself. */
+export const ownActor = "tickbook";
+
+export const auditTargetTypes = ["schedule", "job", "queue", "user", "token", "calendar"] as const;
 export type AuditTargetType = (typeof auditTargetTypes)[number];
 
 export type AuditChanges = Record<string, { from: unknown; to: unknown }>;
@@ -91,6 +129,9 @@ export const incidentKinds = [
   "bad_declaration",
   "unhealthy",
   "undelivered",
+  "gave_up",
+  "missing_reference",
+  "calendar_ending",
 ] as const;
 export type IncidentKind = (typeof incidentKinds)[number];
 

@@ -1,4 +1,5 @@
 import type { EventEmitter } from "node:events";
+import type { CalendarsApi } from "./calendars/operations.ts";
 import type { Declarations } from "./declarations/entries.ts";
 import type { TickbookEvents } from "./events.ts";
 import type { JobsApi, QueuesApi } from "./jobs/api.ts";
@@ -8,6 +9,7 @@ import type { AuditApi, SystemApi } from "./system/api.ts";
 /** The one layer of operations behind the library, REST, the dashboard and the command line. */
 export interface Tickbook {
   schedules: SchedulesApi;
+  calendars: CalendarsApi;
   jobs: JobsApi;
   queues: QueuesApi;
   audit: AuditApi;
@@ -15,7 +17,7 @@ export interface Tickbook {
   events: EventEmitter<TickbookEvents>;
   /** Applies the declared schedules, then runs the scheduler and the worker. */
   start(): Promise<void>;
-  /** Replaces this node's job types and declared schedules, without touching running jobs. */
+  /** Replaces this node's job types, declared schedules and calendars, without touching running jobs. */
   declare(declarations: Declarations): Promise<void>;
   /** Drains the worker and closes the database. Safe to call twice. */
   stop(): Promise<void>;

@@ -1,17 +1,20 @@
 import { z } from "zod";
+import type { CalendarDefinition } from "./calendars/definition.ts";
 import type { PlacedEntry } from "./declarations/entries.ts";
 import type { AnyJobs, JobType } from "./jobs/job-type.ts";
 import type { Logger } from "./logger.ts";
 import { settingsSchema } from "./runtime/settings.ts";
-import type { ScheduleDefinitions } from "./schedules/definition.ts";
+import type { CronDefinitions, ScheduleDefinitions } from "./schedules/definition.ts";
 
 export interface TickbookConfig<Jobs extends AnyJobs = AnyJobs> extends z.input<typeof settingsSchema> {
   jobs?: readonly JobType[];
   schedules?: ScheduleDefinitions<Jobs>;
+  calendars?: readonly CalendarDefinition[];
 }
 
 export interface EngineOptions<Jobs extends AnyJobs = AnyJobs> extends TickbookConfig<Jobs> {
   placedSchedules?: readonly PlacedEntry[];
+  placedCalendars?: readonly PlacedEntry[];
   /** Defaults to writing warnings and errors to the console. */
   logger?: Logger;
 }
@@ -24,8 +27,15 @@ export interface TickbookOptions<Jobs extends AnyJobs = AnyJobs> extends EngineO
   migrate?: boolean;
 }
 
+/** A config whose schedules all have a cron, so that a program may read it from each. */
+interface CronConfig<Jobs extends AnyJobs> extends Omit<TickbookConfig<Jobs>, "schedules"> {
+  schedules?: CronDefinitions<Jobs>;
+}
+
+export function defineConfig<const Jobs extends AnyJobs = []>(config: CronConfig<Jobs>): CronConfig<Jobs>;
 export function defineConfig<const Jobs extends AnyJobs = []>(
   config: TickbookConfig<Jobs>,
-): TickbookConfig<Jobs> {
+): TickbookConfig<Jobs>;
+export function defineConfig(config: object): object {
   return config;
 }

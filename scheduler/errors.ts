@@ -1,3 +1,4 @@
+import type { dialects } from "../db/vocabulary.ts";
 import { isError, orElse, unreadable } from "./unreadable.ts";
 
 export const errorCodes = [
@@ -23,6 +24,8 @@ export interface FieldError {
   message: string;
   /** A whole replacement for the field's value that would be accepted. */
   suggestion?: string;
+  /** The dialect that would accept a cron expression as it stands. */
+  dialect?: (typeof dialects)[number];
   /** The entry's position, where a list was given. */
   index?: number;
 }

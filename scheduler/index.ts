@@ -2,6 +2,8 @@ export type { AttemptOutcome, JobState, SkipReason, StoredError } from "../db/vo
 export type { Alert } from "./incidents/alerts/alert.ts";
 export type { Tickbook } from "./api.ts";
 export type { HistoryEntry } from "./book/entry.ts";
+export type { CalendarDefinition } from "./calendars/definition.ts";
+export type { Calendar } from "./calendars/shapes.ts";
 export { defineConfig, type TickbookConfig, type TickbookOptions } from "./config.ts";
 export { createTickbook } from "./create-tickbook.ts";
 export { Cron } from "./timing/cron/cron.ts";

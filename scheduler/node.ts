@@ -9,6 +9,7 @@ import { waitAtMost } from "./runtime/clock.ts";
 import type { Context } from "./runtime/context.ts";
 import type { Loop } from "./runtime/loop.ts";
 import { endPauses } from "./schedules/enabling.ts";
+import { FollowUps } from "./schedules/follow-ups.ts";
 import { Scheduler } from "./ticks/scheduler.ts";
 import { checkHealth, judgeLoops, stuckForMs } from "./system/health.ts";
 import { Heartbeat } from "./system/heartbeat.ts";
@@ -35,14 +36,15 @@ export class Node {
   constructor(context: Context, declarations: Declarations) {
     this.#context = context;
     this.#declarations = declarations;
-    this.worker = new Worker(context);
+    const followUps = new FollowUps(context);
+    this.worker = new Worker(context, () => followUps.onJobsEnded());
     this.#scheduler = new Scheduler(context, endPauses);
     this.#heartbeat = new Heartbeat(
       context,
       () => this.worker.rescue(),
       () => this.#judge(),
     );
-    const urgent = [this.#scheduler.loop, ...this.worker.loops];
+    const urgent = [this.#scheduler.loop, followUps.loop, ...this.worker.loops];
     const cleanup = new Cleanup(context, () =>
       waitAtMost(longestGiveWayMs, Promise.all(urgent.map((loop) => loop.stepping))),
     );

@@ -12,8 +12,8 @@ const codeOfField: Record<string, ErrorCode> = {
 export function didYouMean(word: string, known: readonly string[]): string {
   if (known.length === 0 || word.length > 200) return "";
   const nearest = closest(word, known);
-  const isClose =
-    distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 2, word.length / 2);
+  const edits = distance(word.toLowerCase(), nearest.toLowerCase());
+  const isClose = edits < nearest.length && edits <= Math.max(2, nearest.length / 2, word.length / 2);
   return isClose ? ` Did you mean "${nearest}"?` : "";
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Database } from "../db/database.ts";
 import type { Tickbook } from "./api.ts";
+import { createCalendarsApi } from "./calendars/operations.ts";
 import type { EngineOptions } from "./config.ts";
 import { declaredTypes } from "./declarations/check.ts";
 import { createJobsApi } from "./jobs/operations.ts";
@@ -20,6 +21,8 @@ const engineOptionsSchema = settingsSchema.extend({
   jobs: listSchema,
   schedules: listSchema,
   placedSchedules: listSchema,
+  calendars: listSchema,
+  placedCalendars: listSchema,
   logger: z.unknown().optional(),
 });
 
@@ -45,6 +48,7 @@ export function assemble(
   const node = new Node(context, options);
   const tickbook: Tickbook = {
     schedules: createSchedulesApi(context),
+    calendars: createCalendarsApi(context),
     jobs: createJobsApi(context),
     queues: createQueuesApi(context),
     audit: createAuditApi(context),

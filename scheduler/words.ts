@@ -38,15 +38,24 @@ export function clauses(parts: (string | false)[]): string {
   return capitalised(parts.filter(Boolean).join(", "));
 }
 
+export interface SkipCause {
+  skipReason: SkipReason;
+  blockedByJobId?: string | null;
+  calendar?: string | null;
+  upstream?: { name: string; jobId: string | null } | null;
+}
+
 /** Why a tick did not run, as the dashboard and the command line both say it. */
-export function skipReasonWords(reason: SkipReason, blockedByJobId: string | null): string {
+export function skipReasonWords({ skipReason, blockedByJobId, calendar, upstream }: SkipCause): string {
   return {
     disabled: "Disabled",
     missed: "Missed",
     overlap: `${blockedByJobId ? `Job ${blockedByJobId}` : "A job"} was still running`,
-    superseded: "A newer tick ran instead",
+    superseded: "A newer tick took its place",
     undeclared: "No longer declared",
-  }[reason];
+    excluded: `Excluded by ${calendar ?? "a calendar"}`,
+    upstream: `${upstream?.name ?? "What it follows"} ${upstream?.jobId === null ? "was skipped" : "did not complete"}`,
+  }[skipReason];
 }
 
 export function tickCount(count: number, isExact: boolean): string {

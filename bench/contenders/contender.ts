@@ -3,6 +3,9 @@ export interface Schedule {
   key: number;
   cron: string;
   timeZone: string;
+  /** For Tickbook alone, as is `except`. The cron is then empty. */
+  rrule?: string;
+  except?: string[];
 }
 
 export interface ContenderOptions {

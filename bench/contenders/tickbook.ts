@@ -3,6 +3,15 @@ import type { Contender, ContenderOptions } from "./contender.ts";
 
 const tuning: TickbookConfig = { concurrency: 100 };
 
+/** Ten years of them, a month apart, and none near today. */
+function holidays(): string[] {
+  const days = Array.from(
+    { length: 120 },
+    (_, index) => new Date(Date.now() + (index * 30 - 45) * 86_400_000),
+  );
+  return days.map((day) => day.toISOString().slice(0, 10));
+}
+
 export async function open({
   databaseUrl,
   dataDir,
@@ -21,10 +30,12 @@ export async function open({
     ...(tuned && tuning),
   });
   return {
-    store: (schedules) =>
-      tickbook.schedules.upsertMany(
+    async store(schedules) {
+      if (schedules[0]?.except) await tickbook.calendars.upsert({ name: "holidays", dates: holidays() });
+      await tickbook.schedules.upsertMany(
         schedules.map(({ key, ...timing }) => ({ name: `schedule/${key}`, job, input: { key }, ...timing })),
-      ),
+      );
+    },
     enqueue: (key) => tickbook.jobs.enqueue(job, { key }),
     enqueueMany: (keys) => tickbook.jobs.enqueueMany(keys.map((key) => ({ job, input: { key } }))),
     start: () => tickbook.start(),

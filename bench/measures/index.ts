@@ -1,12 +1,14 @@
 import { dashboard } from "./dashboard.ts";
 import { drain, latency, notify } from "./jobs.ts";
 import { idle, register } from "./schedules.ts";
-import { burst, distinct, history, huge, single } from "./ticks.ts";
+import { burst, calendar, distinct, history, huge, rrule, single } from "./ticks.ts";
 
 export const measures = [
   burst,
   history,
   distinct,
+  rrule,
+  calendar,
   huge,
   single,
   drain,

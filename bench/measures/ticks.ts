@@ -3,11 +3,12 @@ import type { Arena, Seat } from "../arena.ts";
 import { contenderNames, contenders, type ContenderName } from "../contenders/index.ts";
 import { countSweepableJobs, entriesEach, historyTemplate } from "../history.ts";
 import type { Sample } from "../sample.ts";
+import type { Aim } from "../workloads/schedules.ts";
 import type { Measure } from "./measure.ts";
 
 interface Shape {
   count: number;
-  distinct?: boolean;
+  variant?: Aim["variant"];
   withHistory?: boolean;
 }
 
@@ -39,7 +40,7 @@ async function fireOnce(
   const { minutesOnly } = contenders[contender];
   const stepMs = minutesOnly ? 60_000 : 1000;
   const tick = Math.ceil((Date.now() + leadMs(arena, contender, shape)) / stepMs) * stepMs;
-  const aim = { count: arena.sized(shape.count), tick, minutesOnly, distinct: shape.distinct };
+  const aim = { count: arena.sized(shape.count), tick, minutesOnly, variant: shape.variant };
   await seat.prepare("store", aim);
   if (!shape.withHistory) return seat.measure("fire", { ...aim, waitMs });
 
@@ -102,8 +103,18 @@ export const history = ticksMeasure(
 );
 
 export const distinct = ticksMeasure(
-  { count: 10_000, distinct: true },
+  { count: 10_000, variant: "distinct" },
   { name: "distinct", title: "The burst with 10,000 distinct expressions: p99", contenders: ["tickbook"] },
+);
+
+export const rrule = ticksMeasure(
+  { count: 10_000, variant: "rrule" },
+  { name: "rrule", title: "The burst with 10,000 distinct recurrence rules: p99", contenders: ["tickbook"] },
+);
+
+export const calendar = ticksMeasure(
+  { count: 10_000, variant: "calendar" },
+  { name: "calendar", title: "The burst with a calendar on every schedule: p99", contenders: ["tickbook"] },
 );
 
 export const huge = ticksMeasure(

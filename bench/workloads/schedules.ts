@@ -21,12 +21,22 @@ export interface Aim {
   tick: number;
   /** Five fields, and UTC alone. */
   minutesOnly?: boolean;
-  /** Gives each its own set of days, so that no two expressions mean the same. */
-  distinct?: boolean;
+  /**
+   * `distinct` gives each its own set of days, so that no two expressions mean the same. `rrule` gives each a rule
+   * with its own start and INTERVAL. `calendar` has each leave out a calendar that does not hold the tick.
+   */
+  variant?: "distinct" | "rrule" | "calendar";
 }
 
 function wallTime(instant: number, timeZone: string): Record<string, number> {
-  const fields = { day: "numeric", hour: "numeric", minute: "numeric", second: "numeric" } as const;
+  const fields = {
+    year: "numeric",
+    month: "numeric",
+    day: "numeric",
+    hour: "numeric",
+    minute: "numeric",
+    second: "numeric",
+  } as const;
   const parts = new Intl.DateTimeFormat("en", { timeZone, hourCycle: "h23", ...fields }).formatToParts(
     instant,
   );
@@ -39,12 +49,28 @@ function daysOf(key: number, today: number): string {
   return [today, ...others.filter((_, bit) => key & (1 << bit))].join(",");
 }
 
-export function schedulesFor({ count, tick, minutesOnly, distinct }: Aim): Schedule[] {
+/** Each started a whole number of its intervals ago, so that today is one of its days. */
+function ruleOf(key: number, { year, month, day, hour, minute, second }: Record<string, number>): string {
+  const [isWeekly, interval, passed] = [
+    key % 2 === 1,
+    1 + (Math.floor(key / 2) % 100),
+    Math.floor(key / 200),
+  ];
+  const start = new Date(
+    Date.UTC(year!, month! - 1, day! - (isWeekly ? 7 : 1) * interval * passed, hour, minute, second),
+  );
+  const text = start.toISOString().replace(/[-:]|\.000Z/g, "");
+  return `DTSTART:${text}\nRRULE:FREQ=${isWeekly ? "WEEKLY" : "DAILY"};INTERVAL=${interval}`;
+}
+
+export function schedulesFor({ count, tick, minutesOnly, variant }: Aim): Schedule[] {
   const walls = (minutesOnly ? ["UTC"] : zones).map((zone) => ({ zone, wall: wallTime(tick, zone) }));
   return Array.from({ length: count }, (_, key) => {
     const { zone, wall } = walls[key % walls.length]!;
-    const fields = `${wall.minute} ${wall.hour} ${distinct ? daysOf(key, wall.day!) : "*"} * *`;
-    return { key, timeZone: zone, cron: minutesOnly ? fields : `${wall.second} ${fields}` };
+    if (variant === "rrule") return { key, timeZone: zone, cron: "", rrule: ruleOf(key, wall) };
+    const fields = `${wall.minute} ${wall.hour} ${variant === "distinct" ? daysOf(key, wall.day!) : "*"} * *`;
+    const cron = minutesOnly ? fields : `${wall.second} ${fields}`;
+    return { key, timeZone: zone, cron, ...(variant === "calendar" && { except: ["holidays"] }) };
   });
 }
 

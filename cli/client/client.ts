@@ -14,9 +14,17 @@ type Query = Record<string, string | number | undefined>;
 
 const timeoutMs = 30_000;
 
+function idOf(noun: string, name: string): string {
+  if (name.trim() === "") throw new TickbookError("invalid_name", `The ${noun}'s name must not be empty.`);
+  return restIdOf(name.trim());
+}
+
 export function schedulePath(name: string): string {
-  if (name.trim() === "") throw new TickbookError("invalid_name", "The schedule's name must not be empty.");
-  return `recurring/${restIdOf(name.trim())}`;
+  return `recurring/${idOf("schedule", name)}`;
+}
+
+export function calendarPath(name: string): string {
+  return `calendars/${idOf("calendar", name)}`;
 }
 
 export function jobPath(id: string): string {
@@ -51,12 +59,16 @@ export class Client {
     for (const [key, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(key, `${value}`);
     }
-    return this.#send(url, { headers: this.#headers });
+    return this.#request(url, { headers: this.#headers });
   }
 
   post<Shape>(path: string, body: object = {}): Promise<Json<Shape>> {
+    return this.send<Shape>("POST", path, body);
+  }
+
+  send<Shape>(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<Json<Shape>> {
     const headers = { ...this.#headers, "content-type": "application/json" };
-    return this.#send(new URL(path, this.#api), { method: "POST", headers, body: JSON.stringify(body) });
+    return this.#request(new URL(path, this.#api), { method, headers, body: JSON.stringify(body) });
   }
 
   /** Gathers pages until it has `limit` items, or all. */
@@ -76,7 +88,7 @@ export class Client {
     }
   }
 
-  async #send<Result>(url: URL, init: RequestInit): Promise<Result> {
+  async #request<Result>(url: URL, init: RequestInit): Promise<Result> {
     const { origin } = url;
     const response = await fetch(url, {
       ...init,
@@ -88,7 +100,7 @@ export class Client {
       throw new TickbookError("unavailable", `No server answers at ${origin} (${cause}). ${advice}`);
     });
     const body: unknown = await response.json().catch(() => undefined);
-    if (response.ok && body) return body as Result;
+    if ((response.ok && body) || (response.status === 204 && init.method === "DELETE")) return body as Result;
 
     const { code, detail } = (body ?? {}) as Partial<Problem>;
     const known = errorCodes.find((each) => each === code) ?? "unavailable";

@@ -6,7 +6,7 @@ import { configOption } from "../node-options.ts";
 import { print, printJson } from "../output/text.ts";
 
 async function check({ config, json }: { config?: string; json?: boolean }): Promise<void> {
-  const { timingOf, timingWarnings } = await import("../../scheduler/timing/index.ts");
+  const { warningsAbout } = await import("../../scheduler/declarations/warnings.ts");
   const { checkDeclarations, describeProblem } = await import("../../scheduler/declarations/check.ts");
   const { checkSettings } = await import("../../scheduler/tickbook.ts");
   const { loadProject } = await import("../../server/config/project.ts");
@@ -17,11 +17,9 @@ async function check({ config, json }: { config?: string; json?: boolean }): Pro
       'There is no tickbook.config.ts or tickbook.schedules.json here. "tickbook init" writes one.';
     throw new TickbookError("invalid_config", message);
   }
-  const { definitions, problems } = await checkDeclarations(options, checkSettings(options));
-  const now = new Date();
-  const warnings = definitions.flatMap((definition) =>
-    timingWarnings(timingOf(definition), { now }).map((warning) => ({ name: definition.name, ...warning })),
-  );
+  const checked = await checkDeclarations(options, checkSettings(options));
+  const { definitions, problems } = checked;
+  const warnings = warningsAbout(checked, new Date());
 
   if (json) {
     printJson({ sources, schedules: definitions.map(({ name }) => name), problems, warnings });

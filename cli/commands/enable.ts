@@ -7,9 +7,12 @@ import { print, printJson, utc } from "../output/text.ts";
 async function enable(name: string, options: ClientOptions): Promise<void> {
   const schedule = await new Client(options).post<Schedule>(`${schedulePath(name)}/enable`);
   if (options.json) return printJson(schedule);
-  const next = schedule.nextExecution
-    ? `Its next tick is at ${utc(schedule.nextExecution)} UTC.`
-    : "It has no next tick.";
+  const { nextRun, after } = schedule;
+  const next = nextRun
+    ? `Its next tick is at ${utc(nextRun)} UTC.`
+    : after
+      ? `It runs after ${after}.`
+      : "It has no next tick.";
   print(`Enabled ${schedule.name}. ${next}`);
 }
 

@@ -10,13 +10,13 @@ import { printTable } from "../output/table.ts";
 import { printJson, remark, utc } from "../output/text.ts";
 
 function detailOf(entry: Json<HistoryEntry>): string {
-  const { skipReason, blockedByJobId, lastScheduledFor, startedAt, finishedAt } = entry;
+  const { skipReason, lastScheduledFor, startedAt, finishedAt } = entry;
   if (!skipReason) {
     return startedAt && finishedAt
       ? `Ran for ${(Date.parse(finishedAt) - Date.parse(startedAt)) / 1000} s`
       : "";
   }
-  const reason = skipReasonWords(skipReason, blockedByJobId);
+  const reason = skipReasonWords({ ...entry, skipReason });
   if (!lastScheduledFor) return reason;
   const ticks = tickCount(entry.skippedCount, entry.skippedCountExact);
   return `${reason}: ${ticks}, up to ${utc(lastScheduledFor)}`;

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { expressionOf } from "../../scheduler/timing/expression.ts";
 import type { Json } from "../../server/json.ts";
 import { wholeNumberUpTo } from "../arguments.ts";
 import { Client } from "../client/client.ts";
@@ -11,27 +12,38 @@ import { printJson, remark, utc } from "../output/text.ts";
 interface ListOptions extends ClientOptions {
   status?: string;
   job?: string;
+  owner?: string;
+  tag?: string;
   sort?: string;
   limit?: number;
 }
 
-function nextCell({ error, retiredAt, disabledAt, nextExecution, nextRun }: Json<Schedule>): Cell {
+function nextCell({ error, retiredAt, disabledAt, finished, after, manual, nextRun }: Json<Schedule>): Cell {
   if (error) return { text: error, style: "red" };
+  if (finished) return { text: "Finished", style: "dim" };
   if (retiredAt) return { text: "No longer declared", style: "yellow" };
   if (disabledAt) return { text: nextRun ? `${utc(nextRun)}, after a pause` : "Disabled", style: "yellow" };
-  return nextExecution ? utc(nextExecution) : "Never";
+  if (after ?? manual) return manual ? "By hand" : `After ${after}`;
+  return nextRun ? utc(nextRun) : "Never";
 }
 
 async function list(q: string | undefined, options: ListOptions): Promise<void> {
-  const { status, job, sort, limit = Infinity } = options;
-  const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", { q, status, job, sort });
+  const { status, job, owner, tag, sort, limit = Infinity } = options;
+  const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", {
+    q,
+    status,
+    job,
+    owner,
+    tag,
+    sort,
+  });
   if (options.json) return printJson(found);
   if (found.totalCount === 0) {
-    return remark(q || status || job ? "No schedule matches." : "There are no schedules.");
+    return remark(q || status || job || owner || tag ? "No schedule matches." : "There are no schedules.");
   }
   printTable(found.items, {
     Name: ({ name }) => name,
-    Cron: ({ cron }) => cron,
+    Cron: ({ cron, timing }) => cron || expressionOf(timing),
     Zone: ({ timeZone }) => timeZone,
     "Next (UTC)": nextCell,
     "Last (UTC)": ({ lastExecution }) => (lastExecution ? utc(lastExecution) : "Never"),
@@ -46,8 +58,10 @@ export function listCommand(): Command {
   return clientCommand("list")
     .description("list the schedules")
     .argument("[search]", "part of a name or job type")
-    .option("--status <status>", "only failing, missed, unmade, running, disabled or attention")
+    .option("--status <status>", "only failing, missed, unmade, running, disabled, finished or attention")
     .option("--job <type>", "only those of this job type")
+    .option("--owner <name>", "only those of this owner")
+    .option("--tag <tag>", "only those with this tag")
     .option("--sort <field>", "name, nextExecution or lastExecution; a leading - reverses")
     .option("--limit <count>", "at most this many", wholeNumberUpTo(1_000_000))
     .action(list);

@@ -193,7 +193,7 @@ test("the comment above a job is kept, but no legend, heading or former job", ()
   const lines = ["# Edit this file", "# m h  dom mon dow   command", "@daily a"];
   lines.push("# Heading", "", "#", "# Backup,", "## in full", "MAILTO=ops", "@daily b", "@daily c");
   lines.push("# The shell", "SHELL=/bin/sh", "# Report", "@daily d", "# Old", "#0 3 * * * old", "@daily e");
-  expect(convert(lines.join("\n")).schedules.map(({ $comment }) => $comment)).toEqual([
+  expect(convert(lines.join("\n")).schedules.map(({ notes }) => notes)).toEqual([
     undefined,
     "Backup,\nin full",
     undefined,

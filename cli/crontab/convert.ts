@@ -1,5 +1,6 @@
 import { checkTimeZone } from "../../scheduler/timing/index.ts";
 import { isTickbookError, TickbookError } from "../../scheduler/errors.ts";
+import { definitionSchema } from "../../scheduler/schedules/definition.ts";
 import type { FileEntry } from "../../server/config/file-schema.ts";
 import { maxFileBytes } from "../../server/config/text-file.ts";
 import { caveatsOf, isAnotherUsers } from "./caveats.ts";
@@ -39,6 +40,11 @@ function entryOf(
   };
 }
 
+/** A comment that is no fit note still stays in the file. */
+function notesOf(comment: string | undefined): Pick<FileEntry, "notes" | "$comment"> {
+  return definitionSchema.shape.notes.safeParse(comment).success ? { notes: comment } : { $comment: comment };
+}
+
 export function convertCrontab(text: string, host: Host): { schedules: FileEntry[]; notes: Note[] } {
   checkTimeZone(host.timeZone);
   const schedules: FileEntry[] = [];
@@ -61,7 +67,7 @@ export function convertCrontab(text: string, host: Host): { schedules: FileEntry
       if (message) note(message);
       continue;
     }
-    const $comment = comments.take();
+    const comment = comments.take();
     if (line.kind === "unreadable") note(`Not imported. ${line.cause}`, true);
     if (line.kind !== "job") continue;
     if (line.when.toLowerCase() === "@reboot") {
@@ -69,7 +75,7 @@ export function convertCrontab(text: string, host: Host): { schedules: FileEntry
       continue;
     }
     try {
-      const entry = { $comment, ...entryOf(line, variables, host, nameOf) };
+      const entry = { ...entryOf(line, variables, host, nameOf), ...notesOf(comment) };
       schedules.push(entry);
       size += Buffer.byteLength(JSON.stringify({ schedules: [entry] }, null, 2));
       caveatsOf(line, host, variables.shell).forEach((caveat) => note(caveat));

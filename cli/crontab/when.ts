@@ -1,11 +1,11 @@
 import { dayOfMonth, hour, mapFields, minute, type Field } from "../../scheduler/timing/cron/fields.ts";
 import { Cron } from "../../scheduler/timing/cron/cron.ts";
-import type { TimingFields } from "../../scheduler/timing/index.ts";
+import type { TimingSpec } from "../../scheduler/timing/index.ts";
 import { expandMacro, withoutNames, withoutReversal } from "../../scheduler/timing/cron/spelling.ts";
 import { TickbookError } from "../../scheduler/errors.ts";
 import type { Host } from "./host.ts";
 
-export type When = Pick<TimingFields, "cron"> & Partial<Pick<TimingFields, "dayMatch" | "repeatedHour">>;
+export type When = Pick<TimingSpec, "cron"> & Partial<Pick<TimingSpec, "dayMatch" | "repeatedHour">>;
 
 /** cron takes a step past the field's end, such as 60 minutes, which leaves the first value alone. */
 function withoutLongStep(term: string, field: Field): string {

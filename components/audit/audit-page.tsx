@@ -23,6 +23,7 @@ type AuditRecord = ViewData<"audit">["items"][number];
 
 function hrefOf({ targetType, target }: AuditRecord): string {
   if (targetType === "schedule") return paths.schedule(target);
+  if (targetType === "calendar") return paths.calendars({ name: target });
   if (targetType === "job") return paths.job(target);
   return targetType === "queue" ? paths.queues() : paths.audit({ target, targetType });
 }

@@ -21,6 +21,7 @@ export const actionWords: Record<AuditAction, string> = {
 
 export const targetWords: Record<AuditTargetType, string> = {
   schedule: "Recurring job",
+  calendar: "Calendar",
   job: "Job",
   queue: "Queue",
   user: "User",

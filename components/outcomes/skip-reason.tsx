@@ -21,23 +21,36 @@ export function between(first: Instant, last: Instant, timeZone: string): string
 
 /** Why a tick did not run, with the span of a fold. */
 export function skipWords(skip: Skip, firstTick: Instant, timeZone: string): string {
-  const { skipReason, blockedByJobId, lastScheduledFor, skippedCount, skippedCountExact } = skip;
-  const reason = skipReasonWords(skipReason!, blockedByJobId);
+  const { skipReason, lastScheduledFor, skippedCount, skippedCountExact } = skip;
+  const reason = skipReasonWords({ ...skip, skipReason: skipReason! });
   if (!lastScheduledFor) return skipReason === "missed" ? `${reason}: no node got to it in time` : reason;
-  const lead = skipReason === "missed" ? reason : `${reason} ${skipReason === "superseded" ? "of" : "for"}`;
+  const lead =
+    skipReason === "missed"
+      ? reason
+      : skipReason === "superseded"
+        ? "A newer tick took the place of"
+        : `${reason} for`;
   return `${lead} ${tickCount(skippedCount, skippedCountExact)} ${between(firstTick, lastScheduledFor, timeZone)}`;
 }
 
 export function SkipReason({ skip, at, timeZone }: { skip: Skip; at: string; timeZone: string }): ReactNode {
   const words = skipWords(skip, at, timeZone);
-  const job = `Job ${skip.blockedByJobId}`;
-  if (skip.blockedByJobId === null || !words.startsWith(job)) return words;
+  const { blockedByJobId, upstream, calendar } = skip;
+  const link = [
+    blockedByJobId && { text: `Job ${blockedByJobId}`, href: paths.job(blockedByJobId) },
+    upstream && {
+      text: upstream.name,
+      href: upstream.jobId ? paths.job(upstream.jobId) : paths.schedule(upstream.name),
+    },
+    calendar && { text: `Excluded by ${calendar}`, href: paths.calendars({ name: calendar }) },
+  ].find(Boolean);
+  if (!link) return words;
   return (
     <>
-      <Link href={paths.job(skip.blockedByJobId)} className="link">
-        {job}
+      <Link href={link.href} className="link">
+        {link.text}
       </Link>
-      {words.slice(job.length)}
+      {words.slice(link.text.length)}
     </>
   );
 }

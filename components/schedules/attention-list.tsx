@@ -13,11 +13,15 @@ const kinds: Record<AttentionItem["kind"], string> = {
   slow: "Slow run",
   blocked: "Blocked",
   undeclared: "Not declared",
+  gave_up: "Gave up",
+  missing_reference: "Not found",
+  calendar_ending: "Calendar ends",
   undelivered: "Alerts not delivered",
 };
 
-function hrefOf({ kind, scheduleName, job }: AttentionItem): string | null {
+function hrefOf({ kind, scheduleName, job, calendar }: AttentionItem): string | null {
   if (kind === "paused_queue") return paths.queues();
+  if (kind === "calendar_ending") return paths.calendars({ name: calendar });
   if (job) return paths.jobs({ job });
   return scheduleName && paths.schedule(scheduleName);
 }

@@ -13,15 +13,30 @@ interface Choice<Value extends string> {
 export const choices: { [Field in ChoiceField]: Choice<Draft[Field]> } = {
   overlap: {
     label: "Overlap",
-    options: { skip: "Skip while a job is live", allow: "Run side by side" },
+    options: {
+      skip: "Skip while a job is live",
+      allow: "Run side by side",
+      queue: "Wait for the live job",
+      cancel: "Cancel the live job",
+    },
   },
   catchUp: {
     label: "Missed ticks",
     options: { skip: "Skip them", coalesce: "One make-up run" },
   },
+  shift: {
+    label: "Excluded ticks",
+    options: { "": "Skip them", previous: "Move to the free day before", next: "Move to the free day after" },
+    isRare: true,
+  },
   dialect: {
     label: "Dialect",
-    options: { strict: "Strict: numbers only", extended: "Extended: names, L, W, #" },
+    options: {
+      strict: "Strict: numbers only",
+      extended: "Extended: names, L, W, #",
+      quartz: "Quartz",
+      aws: "AWS EventBridge",
+    },
     isRare: true,
   },
   dayMatch: {

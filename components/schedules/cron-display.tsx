@@ -4,6 +4,7 @@ import { ArrowLeftRight } from "lucide-react";
 import { useSyncExternalStore, type ReactNode } from "react";
 import { cronDisplayKey } from "@/components/shell/early-script";
 import { Hint } from "@/components/ui/tooltip";
+import { expressionOf } from "@/scheduler/timing/expression";
 import type { ScheduleRow } from "./schedule-row";
 
 type Display = "schedule" | "cron";
@@ -56,8 +57,12 @@ export function CronDisplayToggle(): ReactNode {
 }
 
 export function CronCell({ schedule }: { schedule: ScheduleRow }): ReactNode {
-  const { cron, description, timeZone, error } = schedule;
-  const expression = <code className="text-xs">{cron}</code>;
+  const { timing, description, timeZone, except, shift, error } = schedule;
+  const asides = [
+    timeZone !== "UTC" && timeZone,
+    except.length > 0 && `${shift ? "moves off" : "except"} ${except.join(", ")}`,
+  ].filter(Boolean);
+  const expression = <code className="text-xs">{expressionOf(timing)}</code>;
   const reading = description ?? expression;
   return (
     <div className="flex flex-wrap items-baseline gap-x-2">
@@ -67,7 +72,7 @@ export function CronCell({ schedule }: { schedule: ScheduleRow }): ReactNode {
       >
         <Chosen schedule={reading} cron={expression} />
       </Hint>
-      {timeZone !== "UTC" && <span className="truncate text-xs text-muted">{timeZone}</span>}
+      {asides.length > 0 && <span className="truncate text-xs text-muted">{asides.join(" · ")}</span>}
     </div>
   );
 }

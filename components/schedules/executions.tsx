@@ -3,8 +3,10 @@ import { barOf, MarkDetails, tally } from "@/components/outcomes/marks";
 import { RunResult } from "@/components/outcomes/outcome-badge";
 import { paths } from "@/components/paths";
 import { Dash } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { slot } from "@/components/ui/plot/bar";
 import { Plot } from "@/components/ui/plot/plot";
+import { msOf } from "@/components/ui/time/format";
 import { RelativeTime } from "@/components/ui/time/time";
 import type { ScheduleRow } from "./schedule-row";
 
@@ -13,9 +15,18 @@ interface Props {
 }
 
 export function NextExecution({ schedule }: Props): ReactNode {
-  if (schedule.nextRun) return <RelativeTime at={schedule.nextRun} timeZone={schedule.timeZone} />;
-  if (!schedule.enabled || schedule.retiredAt || schedule.error) return <Dash />;
-  return <span className="text-muted">Never fires</span>;
+  const { nextRun, spreadOffset, timeZone, finished, after, manual, waitingTick } = schedule;
+  if (waitingTick) return <span className="text-muted">After this run</span>;
+  if (nextRun) return <RelativeTime at={msOf(nextRun) + spreadOffset} timeZone={timeZone} />;
+  if (finished || !schedule.enabled || schedule.retiredAt || schedule.error) return <Dash />;
+  if (after) {
+    return (
+      <Link href={paths.schedule(after)} className="quiet-link inline-block py-0.5 text-muted">
+        After another
+      </Link>
+    );
+  }
+  return <span className="text-muted">{manual ? "By hand" : "Never fires"}</span>;
 }
 
 export function LastExecution({ schedule: { lastExecution, lastJobId, timeZone } }: Props): ReactNode {

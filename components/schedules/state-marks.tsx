@@ -1,4 +1,4 @@
-import { CircleExclamationPoint, Pause, Pencil, SkipForward, Unlink } from "lucide-react";
+import { CircleExclamationPoint, Flag, Pause, Pencil, SkipForward, Unlink } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Relative, Wall } from "@/components/ui/time/time";
@@ -66,6 +66,11 @@ export function OverrideWords({ schedule: { override } }: Props): ReactNode {
 
 export const retiredWords = "Its ticks are skipped until it is declared again or deleted.";
 
+export function finishedWords({ runsLeft, declared }: ScheduleRow): string {
+  const cause = runsLeft === 0 ? "It has had all its runs." : "It will tick no more.";
+  return declared ? cause : `${cause} In time it is removed, with its history.`;
+}
+
 export function StateMarks({ schedule }: Props): ReactNode {
   const disabled = (
     <>
@@ -82,6 +87,7 @@ export function StateMarks({ schedule }: Props): ReactNode {
       tone: "neutral",
       hint: !schedule.enabled && disabled,
     },
+    { label: "Finished", tone: "neutral", icon: Flag, hint: schedule.finished && finishedWords(schedule) },
     {
       label: "Overridden",
       tone: "notice",

@@ -15,7 +15,7 @@ export function TickList<Tick extends { at: Instant; clockChange: string | null 
   props: TickListProps<Tick>,
 ): ReactNode {
   const { label, ticks, timeZone, aside } = props;
-  if (ticks.length === 0) return <p className="py-1 text-muted">It never fires.</p>;
+  if (ticks.length === 0) return <p className="py-1 text-muted">It has no tick to come.</p>;
   return (
     <ol aria-label={label}>
       {ticks.map((tick) => (

@@ -14,6 +14,7 @@ import { Logo } from "./logo";
 const sections = [
   { href: paths.schedules(), label: "Recurring" },
   { href: paths.timeline(), label: "Timeline" },
+  { href: paths.calendars(), label: "Calendars" },
   { href: paths.jobs(), label: "Jobs" },
   { href: paths.queues(), label: "Queues" },
   { href: paths.system(), label: "System" },
@@ -32,7 +33,7 @@ function Navigation(): ReactNode {
           key={href}
           href={href}
           aria-current={pathname.startsWith(href) ? "page" : undefined}
-          className="flex h-10 grow items-center justify-center border-y-2 border-transparent px-1.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink max-[23rem]:px-1 max-[23rem]:text-xs md:h-12 md:px-3"
+          className="flex h-10 grow items-center justify-center border-y-2 border-transparent px-1.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink max-[27rem]:px-0.5 max-[27rem]:text-xs max-[23rem]:px-px max-[23rem]:text-[0.6875rem] md:h-12 md:px-3"
         >
           {label}
         </Link>

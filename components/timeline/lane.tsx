@@ -14,6 +14,7 @@ import type { Rule, Scale } from "./scale";
 import { Track } from "./track";
 
 type LaneData = ViewData<"timeline">["lanes"][number];
+type Buckets = Pick<ViewData<"timeline">, "load" | "bucketMs">;
 
 const comingLook = { tone: "neutral", height: 0.6 } as const;
 const toBeSkippedLook = { tone: "skipped", height: 0.3, fill: "faint" } as const;
@@ -28,8 +29,33 @@ function TickDetails({ lane, tick }: { lane: LaneData; tick: number }): ReactNod
   );
 }
 
-/** Each bar with what its tooltip says. */
-function drawingOf(lane: LaneData, scale: Scale): (Bar & { details: ReactNode })[] {
+/** A bar with what its tooltip says. */
+type Drawn = Bar & { details: ReactNode };
+
+/** For a lane with more ticks than can be told apart. A darker stretch has more of them. */
+function shadingOf(lane: LaneData, density: number[], scale: Scale, { load, bucketMs }: Buckets): Drawn[] {
+  const most = Math.max(...density);
+  return load.flatMap(({ start }, bucket) => {
+    const [ticks = 0, from, end] = [
+      density[bucket],
+      Math.max(msOf(start), scale.now),
+      msOf(start) + bucketMs,
+    ];
+    if (ticks === 0 || end <= from) return [];
+    const details = (
+      <>
+        {`About ${counted(ticks, "tick")} to come in the ${formatDuration(bucketMs)} from `}
+        <Wall at={start} timeZone={lane.timeZone} /> {lane.timeZone}
+      </>
+    );
+    const look = skipsTick(lane, from)
+      ? toBeSkippedLook
+      : ({ ...comingLook, fill: ticks > most / 2 ? "solid" : "faint" } as const);
+    return { ...look, ...scale.place(from, (end - from) * 0.9), details };
+  });
+}
+
+function drawingOf(lane: LaneData, scale: Scale, buckets: Buckets): Drawn[] {
   const past = lane.marks.map((mark) => {
     const end = mark.outcome === "Processing" ? scale.now : msOf(mark.skip?.lastScheduledFor ?? mark.at);
     const place = scale.place(mark.at, mark.durationMs ?? end - msOf(mark.at));
@@ -41,15 +67,21 @@ function drawingOf(lane: LaneData, scale: Scale): (Bar & { details: ReactNode })
       : { ...comingLook, ...scale.place(tick, lane.usualDurationMs ?? 0) }),
     details: <TickDetails lane={lane} tick={tick} />,
   }));
-  const last = lane.ticks.at(-1);
-  if (!lane.moreTicks || last === undefined) return [...past, ...coming];
-  const look = skipsTick(lane, scale.to) ? toBeSkippedLook : comingLook;
-  const details = `And so on: ${lane.reading}`;
-  return [...past, { ...look, ...scale.place(last, Infinity), fill: "hatched", details }, ...coming];
+  return [...past, ...(lane.density ? shadingOf(lane, lane.density, scale, buckets) : coming)];
 }
 
-export function Lane({ lane, scale, rules }: { lane: LaneData; scale: Scale; rules: Rule[] }): ReactNode {
-  const bars = drawingOf(lane, scale);
+export function Lane({
+  lane,
+  buckets,
+  scale,
+  rules,
+}: {
+  lane: LaneData;
+  buckets: Buckets;
+  scale: Scale;
+  rules: Rule[];
+}): ReactNode {
+  const bars = drawingOf(lane, scale, buckets);
   // The axis is in the viewer's zone, and a time of day in the reading is in the schedule's.
   const needsZone = useViewerZone() !== lane.timeZone && /\d:\d/.test(lane.reading);
   const reading = needsZone ? `${lane.reading}, ${lane.timeZone}` : lane.reading;
@@ -77,7 +109,6 @@ const looks: Record<string, Omit<Bar, "x" | "width">> = {
   Skipped: barOf({ outcome: "Skipped" }),
   Coming: comingLook,
   "Will be skipped": toBeSkippedLook,
-  "Too many to draw": { ...comingLook, fill: "hatched" },
 };
 
 export function Legend(): ReactNode {

@@ -1,4 +1,6 @@
 import type { ReactNode } from "react";
+import { paths } from "@/components/paths";
+import { Link } from "@/components/ui/link";
 import { Plot } from "@/components/ui/plot/plot";
 import { formatDuration, msOf } from "@/components/ui/time/format";
 import { Wall } from "@/components/ui/time/time";
@@ -6,6 +8,8 @@ import { counted } from "@/scheduler/words";
 import type { ViewData } from "@/server/views/index";
 import type { Rule, Scale } from "./scale";
 import { Track } from "./track";
+
+const fewestInAPile = 20;
 
 interface LoadProps {
   timeline: ViewData<"timeline">;
@@ -26,6 +30,9 @@ export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: L
     .toSorted((a, b) => b.ticks - a.ticks)
     .at(0);
 
+  const usual = load.map(({ ticks }) => ticks).sort((a, b) => a - b)[load.length >> 1]!;
+  const pilesUp = peak && peak.ticks >= Math.max(fewestInAPile, 3 * usual);
+
   const heading = (
     <>
       <h2 className="font-semibold">Load</h2>
@@ -34,6 +41,15 @@ export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: L
         <p className="text-xs/5 text-muted">
           Next peak: <span className="font-medium text-ink">{counted(peak.ticks, "tick")}</span>,{" "}
           <Wall at={peak.start} timeZone={timeZone} />
+        </p>
+      )}
+      {pilesUp && (
+        <p className="mt-1 text-xs text-muted">
+          Ticks pile up there. A <code>spread</code> of {formatDuration(3 * bucketMs)} on{" "}
+          <Link href={paths.schedules({ sort: "nextExecution" })} className="link">
+            those recurring jobs
+          </Link>{" "}
+          would start them over that time.
         </p>
       )}
     </>

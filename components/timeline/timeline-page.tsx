@@ -31,7 +31,7 @@ function Tracks({ view, query }: { view: LiveView<"timeline">; query: ViewQuery<
     source: {
       filter: query,
       keyOf: (lane) => lane.name,
-      find: (names) => fetchView("laneRows", { ...query, names }),
+      find: (names) => fetchView("laneRows", { ...query, span: timeline.span, names }),
     },
   });
   const timeZone = useViewerZone();
@@ -49,7 +49,7 @@ function Tracks({ view, query }: { view: LiveView<"timeline">; query: ViewQuery<
       <ul aria-label="Lanes" {...handlers} className="divide-y">
         {rows.map(({ row: lane, standing }) => (
           <li key={lane.id} data-standing={standing} className="steady-row hover:bg-sunken/50">
-            <Lane lane={lane} scale={scale} rules={rules} />
+            <Lane lane={lane} buckets={timeline} scale={scale} rules={rules} />
           </li>
         ))}
       </ul>
@@ -68,7 +68,7 @@ export function TimelinePage({ initial }: { initial: Snapshot<"timeline"> }): Re
   const spans = (
     <Segmented
       label="Span on each side of now"
-      value={values.span}
+      value={values.span === "auto" ? view.data.span : values.span}
       options={spanWords}
       onChange={(span) => refine({ span })}
     />
@@ -77,7 +77,12 @@ export function TimelinePage({ initial }: { initial: Snapshot<"timeline"> }): Re
   return (
     <>
       <PageHeader title="Timeline" actions={spans} />
-      <ScheduleFilterBar filters={values} jobTypes={view.data.jobTypes} onChange={refine}>
+      <ScheduleFilterBar
+        filters={values}
+        jobTypes={view.data.jobTypes}
+        labels={view.data.labels}
+        onChange={refine}
+      >
         <FilterSelect
           noun="state"
           value={values.status}

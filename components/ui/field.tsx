@@ -12,16 +12,23 @@ interface FieldProps {
   label: string;
   help?: ReactNode;
   error?: ReactNode;
+  /** For several controls, which have labels of their own. */
+  group?: boolean;
   children: (control: ControlProps) => ReactNode;
 }
 
-export function Field({ label, help, error, children }: FieldProps): ReactNode {
+export function Field({ label, help, error, group, children }: FieldProps): ReactNode {
   const id = useId();
+  const Label = group ? "p" : "label";
   return (
-    <div data-tone={error ? "danger" : undefined} className="min-w-0">
-      <label htmlFor={id} className="mb-1.5 block w-fit font-medium">
+    <div
+      data-tone={error ? "danger" : undefined}
+      className="min-w-0"
+      {...(group && { role: "group", "aria-labelledby": `${id}-label`, "aria-describedby": `${id}-note` })}
+    >
+      <Label id={`${id}-label`} htmlFor={group ? undefined : id} className="mb-1.5 block w-fit font-medium">
         {label}
-      </label>
+      </Label>
       {children({ id, "aria-describedby": `${id}-note`, "aria-invalid": Boolean(error) })}
       <div
         id={`${id}-note`}

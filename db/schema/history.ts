@@ -17,7 +17,9 @@ export const history = tickbook.table(
     skippedCount: integer().notNull(),
     skippedCountExact: boolean().notNull(),
     foldedTiming: json(),
-    /** A plain value: a foreign key would lock the running job. */
+    /** The calendar that excluded it, or the schedule that it follows. */
+    skippedFor: text(),
+    /** The job that was live, or that it followed. A plain value: a foreign key would lock the running job. */
     blockedByJobId: bigint({ mode: "bigint" }),
 
     /** The sweep clears it. A foreign key would cost every tick a lookup and a lock, so readers join the job instead. */

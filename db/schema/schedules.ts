@@ -14,11 +14,14 @@ import { checks, instant, isOneOf, tickbook } from "./columns.ts";
 
 /** What says when it ticks. */
 export const timingColumns = {
+  /** Empty for the other kinds. */
   cron: text().notNull(),
   timeZone: text().notNull(),
   dialect: text({ enum: dialects }).notNull(),
   dayMatch: text({ enum: dayMatches }).notNull(),
   repeatedHour: text({ enum: repeatedHours }).notNull(),
+  /** JSON text of `TimingOptions`. Null for a plain cron, which so pays for none of them. */
+  timingOptions: text(),
 };
 
 /** What the planner needs to decide what becomes of a tick. */
@@ -26,6 +29,8 @@ export const policyColumns = {
   overlap: text({ enum: overlapPolicies }).notNull(),
   catchUp: text({ enum: catchUpPolicies }).notNull(),
   graceMs: doublePrecision().notNull(),
+  spreadMs: doublePrecision(),
+  maxRuns: integer(),
 };
 
 export const definitionColumns = {
@@ -36,7 +41,14 @@ export const definitionColumns = {
   queue: text().notNull(),
   ...timingColumns,
   ...policyColumns,
+  /** The `after` of its timing, for the index. */
+  follows: text(),
+  disableAfterFailures: integer(),
   enabled: boolean().notNull(),
+  notes: text(),
+  owner: text(),
+  /** Handled as JSON text. */
+  tags: json().$type<string>(),
 };
 
 export const schedules = tickbook.table(
@@ -51,6 +63,10 @@ export const schedules = tickbook.table(
     /** The app that created it, which owns it where none declares it. Null where that is not known. */
     createdBy: text(),
     retiredAt: instant(),
+    /** When a timing that counts from then was first stored, in epoch milliseconds. */
+    anchorMs: doublePrecision(),
+    /** JSON text of `CalendarKeys`. */
+    calendarKeys: text(),
 
     // What operators chose.
     overrideCron: text(),
@@ -66,7 +82,15 @@ export const schedules = tickbook.table(
     /** The fence: raised by everything that could change a plan. */
     version: integer().notNull().default(1),
     cursor: instant().notNull(),
+    /** When its next tick is due: the tick, and its spread. */
     nextTick: instant(),
+    /** Blocked by a live job, under overlap `queue` or `cancel`. */
+    waitingTick: instant(),
+    /** Counted only while it has `maxRuns`. */
+    runCount: integer().notNull().default(0),
+    /** Counted only while it has `disableAfterFailures`. */
+    failuresInARow: integer().notNull().default(0),
+    finishedAt: instant(),
 
     // A digest of the history, so that lists and counts need not read it.
     entryCount: integer().notNull().default(0),
@@ -89,6 +113,18 @@ export const schedules = tickbook.table(
     index("schedules_retired")
       .on(table.name)
       .where(sql`retired_at is not null`),
+    index("schedules_following")
+      .on(table.follows)
+      .where(sql`follows is not null`),
+    index("schedules_waiting")
+      .on(table.id)
+      .where(sql`waiting_tick is not null`),
+    index("schedules_finished")
+      .on(table.finishedAt)
+      .where(sql`finished_at is not null`),
+    index("schedules_with_calendars")
+      .on(table.id)
+      .where(sql`calendar_keys is not null`),
     ...checks("schedules", {
       overlap: isOneOf(table.overlap, overlapPolicies),
       catch_up: isOneOf(table.catchUp, catchUpPolicies),

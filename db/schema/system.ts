@@ -36,6 +36,8 @@ export const retentions = tickbook.table("retentions", {
   failedJobsMs: doublePrecision(),
   maxJobs: doublePrecision().notNull(),
   history: integer().notNull(),
+  /** Null where the node that stored it knew of none. */
+  finishedSchedulesMs: doublePrecision(),
 });
 
 export const audit = tickbook.table(

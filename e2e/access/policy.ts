@@ -12,6 +12,7 @@ export const requests: Record<string, Needs> = {
   "DELETE /api/session": "nothing",
 
   "POST /api/dashboard/receipt": "viewer",
+  "POST /api/preview": "viewer",
   "POST /api/[...unknown]": "viewer",
   "PUT /api/[...unknown]": "viewer",
   "PATCH /api/[...unknown]": "viewer",
@@ -38,6 +39,8 @@ export const requests: Record<string, Needs> = {
   "DELETE /api/recurring/[id]": "admin",
   "PUT /api/recurring/[id]/override": "admin",
   "DELETE /api/recurring/[id]/override": "admin",
+  "PUT /api/calendars/[id]": "admin",
+  "DELETE /api/calendars/[id]": "admin",
   "POST /api/jobs": "admin",
 };
 
@@ -64,6 +67,8 @@ export const actions: Record<string, Needs> = {
   saveSchedule: "admin",
   revertOverride: "admin",
   deleteSchedule: "admin",
+  saveCalendar: "admin",
+  deleteCalendar: "admin",
   addUser: "admin",
   setUserRole: "admin",
   setUserPassword: "admin",

@@ -49,6 +49,7 @@ test("add a schedule, with its reading, warnings and errors at their fields", as
 
   await page.getByRole("combobox", { name: "Job type" }).fill("send-digest");
   await page.getByLabel("Name").fill("nightly/export");
+  await button(page, "JSON").click();
   const input = page.getByLabel("Input");
   await input.fill("{ list: ");
   await button(page, "Create").click();
@@ -140,7 +141,7 @@ test("two people editing at once do not overwrite each other unawares", async ({
 
 test("an override survives the next deploy, and can be reverted", async ({ page, databaseUrl }) => {
   await visit(page, `${pathOf("declared/digest")}/edit`);
-  await expect(page.getByLabel("Input")).toBeDisabled();
+  await expect(page.getByLabel("List")).toBeDisabled();
   await page.getByLabel("Cron").fill("0 3 * * *");
   await button(page, "Save override").click();
   await expect(page).toHaveURL(pathOf("declared/digest"));
@@ -164,7 +165,7 @@ test("the queue follows the job type unless it was chosen, and Back after Save s
   await tickbook.schedules.upsert({ name: "retyped", cron: leapDays, job: "echo" });
   await visit(page, `${pathOf("retyped")}/edit`);
   await jobType.fill("send-digest");
-  await page.getByLabel("Input").fill('{ "list": "daily" }');
+  await page.getByLabel("List").fill("daily");
   await button(page, "Save").click();
   await expect(page).toHaveURL(pathOf("retyped"));
   expect(await tickbook.schedules.get("retyped")).toMatchObject({ job: "send-digest", queue: "mail" });

@@ -74,3 +74,28 @@ test("import-crontab prints a file that check accepts, in the host's zone, and r
   writeFiles(cwd, { "tickbook.schedules.json": stdout });
   expect((await run(cwd, "check")).stdout).toContain("1 valid schedule, 0 errors");
 });
+
+test("explain reads the other timings, with the calendars that the schedules file declares", async () => {
+  const cwd = await folderWith({
+    "days.ics": "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART;VALUE=DATE:20270531\nEND:VEVENT\nEND:VCALENDAR",
+    "tickbook.schedules.json": JSON.stringify({
+      calendars: [
+        { name: "off", icsFile: "days.ics", weekdays: [6, 7] },
+        { name: "lost", icsFile: "lost.ics" },
+      ],
+      schedules: [{ name: "a", every: "1h", except: ["of"], command: "true" }],
+    }),
+  });
+  const firstTick = async (...args: string[]) =>
+    JSON.parse((await run(cwd, "explain", ...args, "--after", "2027-05-01T00:00Z", "--json")).stdout).ticks[0]
+      .at;
+  expect(await firstTick("FREQ=MONTHLY;BYMONTHDAY=-1", "--except", "off", "--shift", "previous")).toBe(
+    "2027-05-28T00:00:00.000Z",
+  );
+  expect(await firstTick("--every", "90m")).toBe("2027-05-01T01:30:00.000Z");
+  expect(await firstTick("--at", "2027-01-01T00:00Z", "2028-01-01T00:00Z")).toBe("2028-01-01T00:00:00.000Z");
+  expect((await run(cwd, "check")).stdout.split("\n").slice(0, 2)).toEqual([
+    expect.stringMatching(/^Warning: "a": The calendar "of" is not declared here.*Did you mean "off"/),
+    expect.stringMatching(/^Error: tickbook.schedules.json:1: The calendar "lost": Cannot read lost.ics/),
+  ]);
+});

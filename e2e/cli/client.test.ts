@@ -118,3 +118,28 @@ test("without a server, it says how to reach one", async () => {
     stderr: expect.stringMatching(/No server answers.*--url/),
   });
 });
+
+test("a calendar is set, shown and removed", async () => {
+  const window = "2088-12-20T18:00Z/2089-01-04T09:00Z";
+  const set = await run(
+    "calendar",
+    "set",
+    "off",
+    "--date",
+    "2088-05-01",
+    "2088-05-02",
+    "--weekday",
+    "7",
+    "--window",
+    window,
+  );
+  expect(set.stdout).toBe("Stored off: Sundays, 2 dates and 1 window.");
+  expect((await run("calendar", "show", "off")).stdout).toContain(
+    "2088-05-01 to 2088-05-02\n2088-12-20 18:00:00 to",
+  );
+  expect((await run("calendar", "set", "off", "--weekday", "sat")).stderr).toMatch(
+    /weekdays.0 must be a number/,
+  );
+  expect((await run("calendar", "remove", "off")).exitCode).toBe(0);
+  expect(await json("calendar", "list")).toEqual([]);
+});

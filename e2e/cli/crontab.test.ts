@@ -26,7 +26,7 @@ test("a system's crontab is imported, and its jobs then run on their ticks", asy
   expect(imported.exitCode).toBe(0);
   expect(imported.stderr).toMatch(/crontab:6: It ran as nobody.*crontab:8: cron's -n is dropped/s);
   const [, greeter] = JSON.parse(imported.stdout).schedules;
-  expect(greeter).toMatchObject({ $comment: "Greets whoever is named", timeZone: "Asia/Tokyo" });
+  expect(greeter).toMatchObject({ notes: "Greets whoever is named", timeZone: "Asia/Tokyo" });
 
   writeFiles(cwd, { "tickbook.schedules.json": imported.stdout });
   const node = await startProduct({

@@ -133,3 +133,27 @@ test.each([restIdOf("unknown"), "not%20base64", "ZA==", "_w", "AA", restIdOf("x"
     }
   },
 );
+
+test("every kind of timing and a calendar are written back as they were read, and previewed", async () => {
+  const calendar = `calendars/${restIdOf("days off")}`;
+  const stored = await product.api("PUT", calendar, { weekdays: [7], dates: ["2088-01-05"] });
+  expect((await product.api("PUT", calendar, stored.body)).body).toEqual(stored.body);
+  const rrule = "DTSTART;TZID=Asia/Tokyo:20880104T090000\nRRULE:FREQ=DAILY";
+  const common = {
+    job: "echo",
+    startAt: "2088-01-01T00:00Z",
+    except: ["days off"],
+    spread: "1m",
+    tags: ["kinds"],
+  };
+  const kinds = { rrule, every: "90m", at: "2088-01-06T00:00Z", after: "kinds/at", manual: true };
+  for (const [kind, value] of Object.entries(kinds)) {
+    const { body } = await product.api("PUT", pathOf(`kinds/${kind}`), { ...common, [kind]: value });
+    expect(body).toMatchObject({ cron: "", timing: { kind } });
+    expect((await product.api("PUT", pathOf(`kinds/${kind}`), body)).body).toEqual(body);
+  }
+  expect((await read("recurring?tag=kinds")).totalCount).toBe(5);
+  const preview = await product.api("POST", "preview", { rrule, except: ["days off"], count: 1 });
+  expect(preview.body).toEqual({ ticks: ["2088-01-06T00:00:00.000Z"] });
+  expect((await product.api("DELETE", calendar)).status).toBe(409);
+});

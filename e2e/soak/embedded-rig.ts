@@ -32,14 +32,14 @@ export async function startEmbeddedRig(): Promise<Rig> {
     site,
     nodes: () => [node],
     async start() {
-      node = await site.start(nodeOptions);
+      node = await site.start(nodeOptions());
     },
     async strike(progress) {
       // A leak only shows in a process that lives on.
       if (progress >= 0.5) return [];
       await busyMoment();
       await kill(node);
-      node = await site.start(nodeOptions);
+      node = await site.start(nodeOptions());
       return ["kill"];
     },
     async inspect() {

@@ -25,7 +25,7 @@ export async function startPostgresRig(): Promise<Rig> {
     await busyMoment();
     const victims = nodes.splice(randomInt(1, 3), randomInt(1, 3));
     await Promise.all(victims.map(kill));
-    nodes.push(...(await site.startMany(victims.length, nodeOptions)));
+    nodes.push(...(await site.startMany(victims.length, nodeOptions())));
     return victims.map(() => "kill");
   }
 
@@ -41,7 +41,7 @@ export async function startPostgresRig(): Promise<Rig> {
     site,
     nodes: () => nodes,
     async start() {
-      nodes = await site.startMany(3, nodeOptions);
+      nodes = await site.startMany(3, nodeOptions());
     },
     async strike() {
       await network.loseReplies(lostRepliesInARound);

@@ -46,7 +46,7 @@ function describeMishaps(mishaps: Mishap[]): string {
 }
 
 export function printHeading(title: string, scheduleCount: number, durationMs: number): void {
-  console.log(`\n${title}\n${scheduleCount} every-second schedules for ${clock(durationMs)}\n`);
+  console.log(`\n${title}\n${scheduleCount} schedules of every timing for ${clock(durationMs)}\n`);
   printRow(["Time", "Job rows", "Entries", ...Object.values(sizes)]);
 }
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Session } from "../../db/database.ts";
-import { steadyLoad } from "../cluster/support/load.ts";
+import { declaring, steadyLoad } from "../cluster/support/load.ts";
 import { takeReading, type Reading } from "../cluster/support/reading.ts";
 import type { ClusterNode, NodeOptions, Site } from "../cluster/support/site.ts";
 
@@ -27,11 +27,13 @@ export interface Rig {
 
 export const schedules = steadyLoad(5);
 
-export const nodeOptions: NodeOptions = {
-  // The defaults, but for a retention short enough that the tables fill early in the run.
-  config: { schedules, retention: { jobs: "1m", sweepEvery: "10s" } },
-  env: { NODE_OPTIONS: `--expose-gc --import ${new URL("tell-memory.js", import.meta.url)}` },
-};
+export function nodeOptions(): NodeOptions {
+  return {
+    // The defaults, but for a retention short enough that the tables fill early in the run.
+    config: { ...declaring(schedules), retention: { jobs: "1m", sweepEvery: "10s" } },
+    env: { NODE_OPTIONS: `--expose-gc --import ${new URL("tell-memory.js", import.meta.url)}` },
+  };
+}
 
 export async function memoryOf(node: ClusterNode): Promise<NodeJS.MemoryUsage> {
   const answers = node.output().match(/^Memory /gm)?.length ?? 0;

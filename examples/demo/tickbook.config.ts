@@ -15,12 +15,28 @@ export default defineConfig({
     verifyChecksums,
     recentCommits,
   ],
+  calendars: [{ name: "weekends", weekdays: [6, 7] }],
   schedules: [
     { name: "health/memory", cron: "*/10 * * * * *", job: checkMemory },
     { name: "health/disk", cron: Cron.everyMinute(), job: checkDisk, input: { warnBelowPercent: 10 } },
 
     // Fails, as one row of its file is malformed. Mend orders.csv, and the next run completes.
-    { name: "orders/import", cron: "*/20 * * * * *", job: importOrders, input: { file: "orders.csv" } },
+    {
+      name: "orders/import",
+      cron: "*/20 * * * * *",
+      job: importOrders,
+      input: { file: "orders.csv" },
+      owner: "sales",
+      notes: "One row of examples/demo/orders.csv is malformed. Mend it, and the next run completes.",
+    },
+    // Skipped for as long as the import fails.
+    {
+      name: "orders/check-disk",
+      after: "orders/import",
+      job: checkDisk,
+      input: { warnBelowPercent: 5 },
+      owner: "sales",
+    },
 
     // Takes longer than its interval, so every other tick is skipped for overlap.
     {
@@ -39,7 +55,7 @@ export default defineConfig({
       job: countLines,
       input: { folders: ["db", "scheduler"] },
     },
-    { name: "reports/licences", cron: Cron.everyMinutes(2), job: auditLicences },
+    { name: "reports/licences", every: "90s", job: auditLicences },
     { name: "reports/commits", cron: "0 9 * * 1-5", timeZone: "Europe/Paris", job: recentCommits },
     {
       name: "reports/weekly",
@@ -51,8 +67,9 @@ export default defineConfig({
     },
     {
       name: "backups/month-end",
-      cron: "30 23 L * *",
-      dialect: "extended",
+      rrule: "FREQ=MONTHLY;BYMONTHDAY=-1;BYHOUR=23;BYMINUTE=30",
+      except: ["weekends"],
+      shift: "previous",
       timeZone: "Asia/Tokyo",
       job: compressLockfile,
       catchUp: "coalesce",

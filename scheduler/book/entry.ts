@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { StoredEntry } from "../../db/queries/schedules/history.ts";
-import { entrySources, jobStates, skipReasons } from "../../db/vocabulary.ts";
+import type { TimingFields } from "../../db/queries/schedules/stored.ts";
+import { entrySources, jobStates, skipReasons, type TimingOptions } from "../../db/vocabulary.ts";
 import { filledIn } from "../fields.ts";
-import { timingShape } from "../timing/fields.ts";
+import { cronShape, shownOptions, shownOptionsSchema } from "../timing/fields.ts";
 
 export const historyEntrySchema = z.object({
   id: z.string(),
@@ -15,10 +16,20 @@ export const historyEntrySchema = z.object({
   skippedCount: z.int().describe("The ticks that this entry skipped: 0 for a run, more than 1 for a fold"),
   skippedCountExact: z.boolean().describe("False where a fold holds at least `skippedCount` ticks"),
   foldedTiming: z
-    .object(filledIn(timingShape))
+    .object({
+      ...filledIn(cronShape),
+      cron: z.string(),
+      ...shownOptionsSchema.partial().shape,
+      anchor: z.date().optional().describe("When a timing that counts from then was first stored"),
+    })
     .nullable()
     .describe("The timing that a fold's ticks came from"),
   blockedByJobId: z.string().nullable(),
+  calendar: z.string().nullable().describe("The calendar that excluded it"),
+  upstream: z
+    .object({ name: z.string(), jobId: z.string().nullable().describe("Null where that tick was skipped") })
+    .nullable()
+    .describe("The schedule whose tick did not complete"),
   replayed: z.boolean().describe("Whether the newest tick of this Skipped entry has been replayed"),
   jobId: z.string().nullable(),
   state: z.enum(jobStates).nullable(),
@@ -28,13 +39,33 @@ export const historyEntrySchema = z.object({
 });
 export type HistoryEntry = z.infer<typeof historyEntrySchema>;
 
-export function entryFromRow({ scheduleId, seq, foldedTiming, ...entry }: StoredEntry): HistoryEntry {
-  const skipped = entry.skipReason !== null;
+/** A plain cron's has only a cron's fields. */
+function shownTiming(foldedTiming: string): HistoryEntry["foldedTiming"] {
+  const { timingOptions, anchorMs, calendarKeys, ...fields } = JSON.parse(foldedTiming) as TimingFields;
+  return {
+    ...fields,
+    ...(timingOptions && shownOptions(JSON.parse(timingOptions) as TimingOptions)),
+    ...(typeof anchorMs === "number" && { anchor: new Date(anchorMs) }),
+  };
+}
+
+export function entryFromRow({
+  scheduleId,
+  seq,
+  foldedTiming,
+  skippedFor,
+  ...entry
+}: StoredEntry): HistoryEntry {
+  const { skipReason, blockedByJobId } = entry;
+  const skipped = skipReason !== null;
   return {
     // A fold frees the numbers of the entries that it replaces, for later ones.
     id: `${scheduleId}-${seq}-${entry.createdAt.getTime().toString(36)}`,
     ...entry,
-    foldedTiming: foldedTiming === null ? null : (JSON.parse(foldedTiming) as HistoryEntry["foldedTiming"]),
+    foldedTiming: foldedTiming === null ? null : shownTiming(foldedTiming),
+    blockedByJobId: skipReason === "overlap" ? blockedByJobId : null,
+    calendar: skipReason === "excluded" ? skippedFor : null,
+    upstream: skipReason === "upstream" ? { name: skippedFor!, jobId: blockedByJobId } : null,
     skipped,
     cleanedUp: !skipped && entry.jobId === null,
   };

@@ -1,5 +1,7 @@
 import type { Definition } from "../../db/queries/schedules/stored.ts";
 import type { DeclarationProblem } from "../../db/vocabulary.ts";
+import { checkCalendar } from "../calendars/definition.ts";
+import type { DeclaredCalendars } from "../calendars/store.ts";
 import { messageOf } from "../errors.ts";
 import { nameSchema } from "../fields.ts";
 import { nameOfJob, type TypeLookup } from "../jobs/payload.ts";
@@ -7,11 +9,15 @@ import { checkJobTypes, isJobType, type JobTypes } from "../jobs/registry.ts";
 import { didYouMean } from "../parse.ts";
 import type { Settings } from "../runtime/settings.ts";
 import { checkDefinition } from "../schedules/check-definition.ts";
+import { findCircles } from "../schedules/references.ts";
 import { quoted } from "../words.ts";
 import type { Declarations, PlacedEntry } from "./entries.ts";
 
 export interface CheckedDeclarations {
   definitions: Definition[];
+  calendars: DeclaredCalendars;
+  /** Of each schedule, by its name. */
+  places: Map<string | null, string>;
   problems: DeclarationProblem[];
 }
 
@@ -39,36 +45,81 @@ async function checkEntry(lookup: TypeLookup, entry: unknown): Promise<Definitio
   throw new Error(`There is no job type named ${quoted(definition.job)}.${advice}`);
 }
 
-/** Sorts the declared schedules into good and bad. Needs no database; throws only for a bad job type. */
-export async function checkDeclarations(
-  declarations: Declarations,
-  settings: Settings,
-): Promise<CheckedDeclarations> {
-  const lookup = { types: declaredTypes(declarations, settings), settings };
-  const { schedules = [], placedSchedules = [] } = declarations;
-  const entries: PlacedEntry[] = [
-    ...schedules.map((definition, index) => ({ place: `schedules[${index}]`, definition })),
-    ...placedSchedules,
+/** Sorts entries of one sort into good and bad. */
+async function checkEntries<Checked>(
+  key: "schedules" | "calendars",
+  listed: readonly unknown[] = [],
+  placed: readonly PlacedEntry[] = [],
+  check: (definition: unknown) => Promise<Checked>,
+): Promise<{ good: Checked[]; problems: DeclarationProblem[]; places: Map<string | null, string> }> {
+  const entries = [
+    ...listed.map((definition, index) => ({ place: `${key}[${index}]`, definition })),
+    ...placed,
   ];
-
-  const checked: CheckedDeclarations = { definitions: [], problems: [] };
-  const firstPlaces = new Map<string | null, string>();
+  const [good, problems, places]: [Checked[], DeclarationProblem[], Map<string | null, string>] = [
+    [],
+    [],
+    new Map(),
+  ];
   for (const entry of entries) {
     const { place } = entry;
     const name = nameOfEntry(entry);
-    const firstPlace = name === null ? undefined : firstPlaces.get(name);
-    if (firstPlace === undefined) firstPlaces.set(name, place);
+    const firstPlace = name === null ? undefined : places.get(name);
+    if (firstPlace === undefined) places.set(name, place);
     try {
       if (!("definition" in entry)) throw new Error(entry.message);
       if (firstPlace !== undefined) {
         throw new Error(`The name is already taken by the entry at ${firstPlace}.`);
       }
-      checked.definitions.push(await checkEntry(lookup, entry.definition));
+      good.push(await check(entry.definition));
     } catch (error) {
-      checked.problems.push({ place, name, message: messageOf(error).replaceAll("\n", " ") });
+      problems.push({ place, name, message: messageOf(error).replaceAll("\n", " ") });
     }
   }
-  return checked;
+  return { good, problems, places };
+}
+
+/** Counts as bad the schedules that these links put on a circle. */
+export function withoutCircles(
+  checked: CheckedDeclarations,
+  links: Parameters<typeof findCircles>[0],
+): CheckedDeclarations {
+  const circles = findCircles(links);
+  const refused = checked.definitions.filter(({ name }) => circles.has(name));
+  return {
+    ...checked,
+    definitions: checked.definitions.filter(({ name }) => !circles.has(name)),
+    problems: [
+      ...checked.problems,
+      ...refused.map(({ name }) => ({ place: checked.places.get(name)!, name, message: circles.get(name)! })),
+    ],
+  };
+}
+
+/** Sorts what is declared into good and bad. Needs no database; throws only for a bad job type. */
+export async function checkDeclarations(
+  declarations: Declarations,
+  settings: Settings,
+): Promise<CheckedDeclarations> {
+  const lookup = { types: declaredTypes(declarations, settings), settings };
+  const { schedules, placedSchedules, calendars, placedCalendars } = declarations;
+  const { good, problems, places } = await checkEntries("schedules", schedules, placedSchedules, (entry) =>
+    checkEntry(lookup, entry),
+  );
+  const days = await checkEntries("calendars", calendars, placedCalendars, checkCalendar);
+  // A problem's name is a schedule's.
+  const ofCalendars = days.problems.map(({ place, name, message }) => ({
+    place,
+    name: null,
+    message: name === null ? message : `The calendar ${quoted(name)}: ${message}`,
+  }));
+  const checked = {
+    definitions: good,
+    calendars: { good: days.good, names: [...days.places.keys()].filter((name) => name !== null) },
+    places,
+    problems: [...ofCalendars, ...problems],
+  };
+  return withoutCircles(checked, good);
 }
 
 export function describeProblem({ place, name, message }: DeclarationProblem): string {

@@ -9,4 +9,6 @@ export interface Declarations {
   schedules?: readonly unknown[];
   /** Declared after `schedules`, each with the place to name if it is bad. */
   placedSchedules?: readonly PlacedEntry[];
+  calendars?: readonly unknown[];
+  placedCalendars?: readonly PlacedEntry[];
 }

@@ -1,18 +1,23 @@
 import { saveRetention } from "../../db/queries/maintenance/retention.ts";
-import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { definitionFields, type Definition, type StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { listDeclared } from "../../db/queries/schedules/write.ts";
 import { lockDeclarations, type NodeDeclarations } from "../../db/queries/system/nodes.ts";
 import { inBatches } from "../batches.ts";
+import { declareCalendars, type DeclaredCalendars } from "../calendars/store.ts";
 import { retentionOf } from "../maintenance/retention.ts";
 import type { Context } from "../runtime/context.ts";
-import { changeSchedules, writeSchedules, type ScheduleWriter } from "../schedules/change-under-lock.ts";
+import { changeSchedules } from "../schedules/change-under-lock.ts";
 import { defineSchedules } from "../schedules/define.ts";
+import { bindCalendars } from "../schedules/references.ts";
+import { writeSchedules, type ScheduleWriter } from "../schedules/writer.ts";
 import { quoted } from "../words.ts";
+
+const unsetFields = Object.fromEntries(definitionFields.map((field) => [field, null]));
 
 /** Each name's declaration by the newest node that has a good one. */
 function mergeDeclarations(newestFirst: NodeDeclarations[]): Map<string, Definition> {
   const oldestFirst = newestFirst.toReversed().flatMap(({ declarations }) => declarations);
-  return new Map(oldestFirst.map((definition) => [definition.name, definition]));
+  return new Map(oldestFirst.map((definition) => [definition.name, { ...unsetFields, ...definition }]));
 }
 
 async function retire(writer: ScheduleWriter, app: string, names: string[]): Promise<void> {
@@ -34,11 +39,15 @@ function warnOfCollision({ logger, events }: Context, stored: StoredSchedule, de
 }
 
 /**
- * Brings the app's schedules and retention in line with what its live nodes declare, and gives the roster that it went by.
+ * Brings the app's schedules, calendars and retention in line with what its live nodes declare, and gives the roster that it went by.
  * `asserted` are the names that this node is declaring now. Only they are created where missing, or taken over from
  * another owner: so a deleted schedule returns at the next start, and not when some node leaves.
  */
-export async function reconcile(context: Context, asserted: ReadonlySet<string>): Promise<string | null> {
+export async function reconcile(
+  context: Context,
+  asserted: ReadonlySet<string>,
+  calendars: DeclaredCalendars,
+): Promise<string | null> {
   const app = context.settings.app ?? "";
   const { roster, collisions } = await writeSchedules(context, async (writer) => {
     const collisions: [StoredSchedule, Definition][] = [];
@@ -46,6 +55,7 @@ export async function reconcile(context: Context, asserted: ReadonlySet<string>)
     if (nodes.length === 0) return { roster: null, collisions };
     if (nodes[0]!.id === context.nodeId) {
       await saveRetention(writer.session, app, retentionOf(context.settings));
+      await declareCalendars(writer, calendars);
     }
 
     const declared = mergeDeclarations(nodes);
@@ -54,7 +64,7 @@ export async function reconcile(context: Context, asserted: ReadonlySet<string>)
     const definitions = [...declared.values()].filter(
       ({ name }) => asserted.has(name) || ownedNames.has(name),
     );
-    await defineSchedules(writer, definitions, {
+    await defineSchedules(writer, await bindCalendars(writer.session, definitions), {
       declaredBy: app,
       onExisting(stored, definition) {
         if (asserted.has(stored.name) && stored.job !== definition.job) collisions.push([stored, definition]);

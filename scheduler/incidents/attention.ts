@@ -14,6 +14,8 @@ export interface AttentionItem {
   scheduleName: string | null;
   job: string | null;
   queue: string | null;
+  /** Only for `calendar_ending`. */
+  calendar?: string;
 }
 
 const mostOfAKind = 100;
@@ -37,9 +39,16 @@ export async function needsAttention(session: Session): Promise<SQL> {
   return (await findNeedingAttention(session, { limit: 1 })).affects;
 }
 
-function itemOf({ kind, isUnrunnable, message, scheduleName, job, queue }: Incident): AttentionItem {
+function itemOf({ kind, isUnrunnable, message, scheduleName, job, queue, subject }: Incident): AttentionItem {
   const shownKind = isUnrunnable ? "unrunnable" : (kind as AttentionItem["kind"]);
-  return { kind: shownKind, message, scheduleName, job: job ?? null, queue: queue ?? null };
+  return {
+    kind: shownKind,
+    message,
+    scheduleName,
+    job: job ?? null,
+    queue: queue ?? null,
+    ...(kind === "calendar_ending" && { calendar: subject }),
+  };
 }
 
 export async function listAttention(database: Database, scheduleName?: string): Promise<AttentionItem[]> {

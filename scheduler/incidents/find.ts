@@ -6,6 +6,7 @@ import type { Findings, Incident, Search } from "./incident.ts";
 import { badDeclarations, undeclared, unresolvable } from "./kinds/definitions.ts";
 import { undeliveredAlerts, unhealthyNodes } from "./kinds/nodes.ts";
 import { failing, missed, slowRuns } from "./kinds/runs.ts";
+import { endingCalendars, stoppedSchedules } from "./kinds/stopped.ts";
 import { waitingJobs } from "./kinds/waiting.ts";
 
 type Finder = (search: Search) => Findings | Promise<Findings>;
@@ -17,6 +18,8 @@ const needingAttention: Finder[] = [
   waitingJobs,
   slowRuns,
   undeclared,
+  stoppedSchedules,
+  endingCalendars,
   undeliveredAlerts,
 ];
 const all: Finder[] = [failing, missed, ...needingAttention, unhealthyNodes];

@@ -1,6 +1,7 @@
-import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { fieldError, type TickbookError } from "../errors.ts";
 import { refusal } from "../parse.ts";
+import { orElse } from "../unreadable.ts";
 import type { JobType } from "./job-type.ts";
 
 const maxInputBytes = 1024 * 1024;
@@ -72,4 +73,19 @@ export async function parseInput(type: JobType, text: string | null): Promise<un
       message: `${fieldOf(issue)}: ${issue.message}`,
     })),
   );
+}
+
+const jsonSchemas = new WeakMap<object, Record<string, unknown> | null>();
+
+/** By Standard JSON Schema. A library throws for a type that JSON Schema cannot say. */
+export function jsonSchemaOf({ input }: Pick<JobType, "input">): Record<string, unknown> | null {
+  if (!input) return null;
+  const { jsonSchema } = input["~standard"] as Partial<StandardJSONSchemaV1.Props>;
+  if (!jsonSchemas.has(input)) {
+    jsonSchemas.set(
+      input,
+      orElse(() => jsonSchema?.input({ target: "draft-07" }) ?? null, null),
+    );
+  }
+  return jsonSchemas.get(input)!;
 }

@@ -18,7 +18,7 @@ import type { Context } from "../runtime/context.ts";
 import { quoted } from "../words.ts";
 import type { JobsApi } from "./api.ts";
 import { checkJobRequest, enqueueJobs } from "./enqueue.ts";
-import { inputFromText } from "./input.ts";
+import { inputFromText, jsonSchemaOf } from "./input.ts";
 import { actOnJobs, type JobAction } from "./operator-actions.ts";
 import { describePolicies } from "./policies/describe.ts";
 import {
@@ -139,10 +139,11 @@ export function createJobsApi(context: Context): JobsApi {
       actOnJobs(context, "retry", selectedBy(selection), actorOf(options)),
 
     types: () =>
-      [...context.types.values()].map(({ name, queue, policies }) => ({
+      [...context.types.values()].map(({ name, queue, policies, definition }) => ({
         name,
         queue,
         policies: describePolicies(policies),
+        inputSchema: jsonSchemaOf(definition),
       })),
   };
 }

@@ -3,15 +3,21 @@ import { cancelJobs, retryJobs, selectJobs, type SelectedJob } from "../../db/qu
 import type { JobCriteria } from "../../db/queries/jobs/list.ts";
 import { raiseVersions } from "../../db/queries/schedules/write.ts";
 import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
+import { ownActor } from "../../db/vocabulary.ts";
 import { batchSize } from "../batches.ts";
 import type { Context } from "../runtime/context.ts";
 import type { BulkResult } from "../selection.ts";
 
-async function cancelBatch(session: Session, jobs: SelectedJob[], actor: string): Promise<AuditEvent[]> {
+async function cancelBatch(
+  session: Session,
+  jobs: Pick<SelectedJob, "id">[],
+  actor: string,
+  cancelledBy: string = actor,
+): Promise<AuditEvent[]> {
   const cancelled = await cancelJobs(
     session,
     jobs.map(({ id }) => id),
-    actor,
+    cancelledBy,
   );
   return cancelled.map(({ id, from }) => ({
     actor,
@@ -20,6 +26,13 @@ async function cancelBatch(session: Session, jobs: SelectedJob[], actor: string)
     target: id,
     changes: { state: { from, to: "Deleted" } },
   }));
+}
+
+/** For overlap `cancel`. */
+export async function cancelForNewerTick(session: Session, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const jobs = ids.map((id) => ({ id }));
+  await recordAudit(session, await cancelBatch(session, jobs, ownActor, "a newer tick"));
 }
 
 async function retryBatch(session: Session, jobs: SelectedJob[], actor: string): Promise<AuditEvent[]> {
@@ -65,6 +78,7 @@ export async function actOnJobs(
       return events.length;
     });
     if (affected > 0) signals.send(topic);
+    if (affected > 0 && batch.some(({ scheduleName }) => scheduleName)) signals.send("follow-ups");
     result.affected += affected;
     result.unchanged += batch.length - affected;
   } while (jobs.length === batchSize);

@@ -86,4 +86,6 @@ export interface JobTypeSummary {
   queue: string;
   /** Each policy in words, such as `{ policy: "retry", summary: "3 attempts" }`. */
   policies: { policy: string; summary: string }[];
+  /** Its input as JSON Schema, where the schema's library can give that. */
+  inputSchema: Record<string, unknown> | null;
 }

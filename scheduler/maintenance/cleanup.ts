@@ -6,8 +6,10 @@ import {
   sweepOldFailedJobs,
   sweepOldJobs,
 } from "../../db/queries/maintenance/sweep-jobs.ts";
+import { sweepFinishedSchedules } from "../../db/queries/maintenance/sweep-schedules.ts";
 import { trimHistory } from "../../db/queries/maintenance/trim-history.ts";
 import { vacuumAndCheckpoint } from "../../db/queries/maintenance/vacuum.ts";
+import { markFinishedFollowers } from "../../db/queries/schedules/chains.ts";
 import { deleteDeadNodes } from "../../db/queries/system/nodes.ts";
 import { deleteOldReceipts } from "../../db/queries/system/receipts.ts";
 import type { Context } from "../runtime/context.ts";
@@ -42,11 +44,15 @@ export class Cleanup {
   }
 
   async #step(): Promise<void> {
-    const { database, clock } = this.#context;
+    const { database, clock, settings } = this.#context;
     const recordLine = beginTask(this.#context, "cleanup");
 
     const { expired, overCap } = await this.#sweepJobs();
     const entries = await this.#trimHistories();
+    await markFinishedFollowers(database);
+    const schedules = await this.#inBatches(() =>
+      sweepFinishedSchedules(database, settings.retention.finishedSchedules, sweepBatch),
+    );
     await this.#inBatches(() => deleteIdleGates(database, sweepBatch));
     await deleteDeadNodes(database, deadNodeShownMs);
     await deleteOldReceipts(database);
@@ -55,6 +61,7 @@ export class Cleanup {
       expired > 0 && `deleted ${counted(expired, "expired job")}`,
       overCap > 0 && `deleted ${counted(overCap, "job")} over the cap`,
       entries > 0 && `trimmed ${counted(entries, "history entry", "history entries")}`,
+      schedules > 0 && `removed ${counted(schedules, "finished schedule")}`,
     ]);
     if (line) await recordLine(line);
 

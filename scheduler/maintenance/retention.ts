@@ -2,28 +2,36 @@ import { listRetentions, type Retention } from "../../db/queries/maintenance/ret
 import type { Context } from "../runtime/context.ts";
 import type { Settings } from "../runtime/settings.ts";
 
-export function retentionOf({ retention: { jobs, failedJobs, maxJobs, history } }: Settings): Retention {
-  return { jobsMs: jobs, failedJobsMs: failedJobs ?? null, maxJobs, history };
+export function retentionOf({ retention }: Settings): Retention {
+  const { jobs, failedJobs, maxJobs, history, finishedSchedules } = retention;
+  return {
+    jobsMs: jobs,
+    failedJobsMs: failedJobs ?? null,
+    maxJobs,
+    history,
+    finishedSchedulesMs: finishedSchedules,
+  };
 }
 
-function longer(a: Retention, b: Retention): Retention {
+type JobRetention = Pick<Retention, "jobsMs" | "failedJobsMs" | "maxJobs">;
+
+function longer(a: JobRetention, b: JobRetention): JobRetention {
   return {
     jobsMs: Math.max(a.jobsMs, b.jobsMs),
     failedJobsMs:
       a.failedJobsMs === null || b.failedJobsMs === null ? null : Math.max(a.failedJobsMs, b.failedJobsMs),
     maxJobs: Math.max(a.maxJobs, b.maxJobs),
-    history: Math.max(a.history, b.history),
   };
 }
 
 export interface Retentions {
-  of(app: string | null): Retention;
+  of(app: string | null): JobRetention;
   anyExpiresFailedJobs: boolean;
 }
 
 export async function readRetentions({ database, settings }: Context): Promise<Retentions> {
   const stored = await listRetentions(database);
-  const all: Retention[] = stored.length > 0 ? stored : [retentionOf(settings)];
+  const all: JobRetention[] = stored.length > 0 ? stored : [retentionOf(settings)];
   const longest = all.reduce(longer);
   return {
     of: (app) => stored.find((retention) => retention.app === app && retention.hasNode) ?? longest,

@@ -4,11 +4,12 @@ import type { AnyJobs, JobType } from "../jobs/job-type.ts";
 import type { Page, PageQuery } from "../paging.ts";
 import type { BulkResult } from "../selection.ts";
 import type { Timeline } from "../timeline/shapes.ts";
-import type { ScheduleDefinition, ScheduleDefinitions } from "./definition.ts";
+import type { PreviewedDefinition, ScheduleDefinition, ScheduleDefinitions } from "./definition.ts";
 import type {
   DisableOptions,
   EditOptions,
   Override,
+  PreviewOptions,
   ScheduleFilter,
   ScheduleQuery,
   ScheduleSelection,
@@ -23,10 +24,14 @@ export interface SchedulesApi {
   ): Promise<Schedule>;
   /** All or nothing; the error lists every bad entry. */
   upsertMany<const Jobs extends AnyJobs>(definitions: ScheduleDefinitions<Jobs>): Promise<void>;
+  /** The next ticks that a definition would have, without excluded ones. It stores nothing. */
+  preview(definition: PreviewedDefinition, options?: PreviewOptions): Promise<Date[]>;
   get(name: string): Promise<Schedule | null>;
   list(query?: ScheduleQuery): Promise<Page<Schedule>>;
   /** Counts by status among the schedules that match the rest of the filter. */
   counts(filter?: ScheduleFilter): Promise<ScheduleCounts>;
+  /** The owners and tags in use: the first 200 of each. */
+  labels(): Promise<{ owners: string[]; tags: string[] }>;
   /** Newest first. */
   history(name: string, query?: PageQuery): Promise<Page<HistoryEntry>>;
   timeline(query?: TimelineQuery): Promise<Timeline>;
@@ -37,7 +42,7 @@ export interface SchedulesApi {
   replay(name: string, scheduledFor: Date | string, options?: ActorOptions): Promise<{ jobId: string }>;
   /** Null reverts to the declared cron and zone. */
   override(name: string, override: Override | null, options?: EditOptions): Promise<Schedule>;
-  /** Resolves to whether it existed. */
+  /** Resolves to whether it existed. One that another schedule follows is a conflict. */
   remove(name: string, options?: ActorOptions): Promise<boolean>;
   /** The schedules that a selection holds now, so that an action can be confirmed for exactly those. */
   select(selection: ScheduleSelection): Promise<{ names: string[] }>;

@@ -6,11 +6,12 @@ import { parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
 import type { BulkResult } from "../selection.ts";
 import type { SchedulesApi } from "./api.ts";
-import { changeSchedules, writeSchedules, type Decide, type ScheduleWriter } from "./change-under-lock.ts";
+import { changeSchedules, type Decide } from "./change-under-lock.ts";
 import { replayNewestMissed, triggerSchedules } from "./trigger-and-replay.ts";
 import { criteriaOf, type Filter } from "./read.ts";
 import { disableOptionsSchema, scheduleSelectionSchema, type ScheduleSelection } from "./requests.ts";
 import { disablingBy, enabling, unlessAlreadyOff } from "./enabling.ts";
+import { writeSchedules, type ScheduleWriter } from "./writer.ts";
 
 type BulkApi = Pick<SchedulesApi, "select" | "triggerMany" | "disableMany" | "enableMany" | "replayMissed">;
 
@@ -60,8 +61,8 @@ export function createBulkApi(context: Context): BulkApi {
     },
     async triggerMany(selection, options = {}) {
       const actor = actorOf(options);
-      return forSelected(selection, async ({ session }, names) => {
-        return (await triggerSchedules(session, await lockSchedules(session, names), actor)).length;
+      return forSelected(selection, async (writer, names) => {
+        return (await triggerSchedules(writer, await lockSchedules(writer.session, names), actor)).length;
       });
     },
     async replayMissed(selection, options = {}) {
@@ -71,9 +72,9 @@ export function createBulkApi(context: Context): BulkApi {
         keep: settings.retention.history,
         since: "filter" in checked ? checked.filter.missedSince : undefined,
       };
-      return forSelected(checked, async ({ session }, names) => {
-        const schedules = await lockSchedules(session, names);
-        return (await replayNewestMissed(session, schedules, reach, actor)).length;
+      return forSelected(checked, async (writer, names) => {
+        const schedules = await lockSchedules(writer.session, names);
+        return (await replayNewestMissed(writer, schedules, reach, actor)).length;
       });
     },
     async disableMany(selection, options = {}) {

@@ -1,20 +1,65 @@
-import type { Definition } from "../../db/queries/schedules/stored.ts";
+import type { z } from "zod";
+import type { Definition, TimingColumns } from "../../db/queries/schedules/stored.ts";
+import type { FieldError } from "../errors.ts";
 import { checkPayload, nameOfJob, type Payload, type TypeLookup } from "../jobs/payload.ts";
 import { faultsOf, parse, refusal } from "../parse.ts";
-import { timingFaults } from "../timing/index.ts";
-import { definitionSchema } from "./definition.ts";
-import { resolve } from "../ticks/timing-in-force.ts";
+import { kindNames, optionsOf, timingFaults, zoneOfRule } from "../timing/index.ts";
+import { resolve, specOf } from "../ticks/timing-in-force.ts";
+import { definitionSchema, previewSchema } from "./definition.ts";
 
-/** Puts text in place of a job type or a built cron, as JSON would have it. */
+/** Puts text in place of a job type or a built cron, as JSON would have it. A rule's own zone is the default. */
 function asPlain(given: unknown): unknown {
   if (typeof given !== "object" || given === null || Array.isArray(given)) return given;
-  const { job, cron } = given as { job?: unknown; cron?: { source?: string; options?: object } | null };
-  return { ...cron?.options, ...given, job: nameOfJob(job), cron: cron?.source ?? cron };
+  const { job, cron, rrule, timeZone } = given as Record<string, unknown> & {
+    cron?: { source?: string; options?: object } | null;
+  };
+  return {
+    ...cron?.options,
+    ...given,
+    job: nameOfJob(job),
+    cron: cron?.source ?? cron,
+    timeZone: timeZone === undefined && typeof rrule === "string" ? zoneOfRule(rrule) : timeZone,
+  };
+}
+
+const noTiming: FieldError = {
+  field: "cron",
+  code: "invalid_input",
+  message: `A schedule needs a timing: one of ${kindNames.join(", ")}.`,
+};
+
+type Previewed = z.output<typeof previewSchema>;
+
+function checkTiming(fields: Previewed): { timing: TimingColumns; faults: FieldError[] } {
+  const { cron = "", timeZone, dialect, dayMatch, repeatedHour } = fields;
+  const options = JSON.stringify(optionsOf(fields));
+  const timing = {
+    cron,
+    timeZone,
+    dialect,
+    dayMatch,
+    repeatedHour,
+    timingOptions: options === "{}" ? null : options,
+  };
+  if (resolve(timing).timing) return { timing, faults: [] };
+  const faults = timingFaults(specOf(timing));
+  return {
+    timing,
+    faults: faults.map((fault) => (fault.field === "cron" && fields.cron === undefined ? noTiming : fault)),
+  };
+}
+
+/** For a definition that is only to be read, and so needs no job. */
+export function checkPreview(given: unknown): { fields: Previewed; timing: TimingColumns } {
+  const fields = parse(previewSchema, asPlain(given), "A schedule");
+  const { timing, faults } = checkTiming(fields);
+  if (faults.length > 0) throw refusal(faults);
+  return { fields, timing };
 }
 
 export async function checkDefinition(lookup: TypeLookup, given: unknown): Promise<Definition> {
   const fields = parse(definitionSchema, asPlain(given), "A schedule");
-  const faults = resolve(fields).timing ? [] : timingFaults(fields);
+  const { timing, faults } = checkTiming(fields);
   let payload: Payload;
   try {
     payload = await checkPayload(lookup, fields, (given as { job: unknown }).job);
@@ -23,6 +68,20 @@ export async function checkDefinition(lookup: TypeLookup, given: unknown): Promi
   }
   if (faults.length > 0) throw refusal(faults);
 
-  const { name = fields.job, grace, enabled = true, ...rest } = fields;
-  return { name, ...rest, ...payload, graceMs: grace, enabled };
+  return {
+    name: fields.name ?? fields.job,
+    ...payload,
+    ...timing,
+    follows: fields.after ?? null,
+    overlap: fields.overlap,
+    catchUp: fields.catchUp,
+    graceMs: fields.grace,
+    spreadMs: fields.spread || null,
+    maxRuns: fields.maxRuns ?? null,
+    disableAfterFailures: fields.disableAfterFailures ?? null,
+    enabled: fields.enabled ?? true,
+    notes: fields.notes || null,
+    owner: fields.owner ?? null,
+    tags: fields.tags?.length ? JSON.stringify([...new Set(fields.tags)]) : null,
+  };
 }

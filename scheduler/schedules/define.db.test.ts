@@ -57,7 +57,7 @@ onBothDatabases((createCluster) => {
 
   test.each<[string, object, string, RegExp]>([
     ["a cron with names", { cron: "0 9 * * MON-FRI" }, "invalid_cron", /0 9 \* \* 1-5/],
-    ["no cron", { cron: undefined }, "invalid_cron", /cron is required/],
+    ["no cron", { cron: undefined }, "invalid_input", /needs a timing/],
     ["an unknown zone", { timeZone: "Mars/Olympus" }, "invalid_time_zone", /Mars\/Olympus/],
     ["a blank name", { name: "  " }, "invalid_name", /must not be empty/],
     ["a long name", { name: "x".repeat(201) }, "invalid_name", /200 characters/],

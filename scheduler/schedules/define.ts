@@ -1,36 +1,63 @@
 import { readNow } from "../../db/database.ts";
-import { definitionFields, type Definition, type StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import {
+  definitionFields,
+  type Definition,
+  type StoredSchedule,
+  type TimingColumns,
+} from "../../db/queries/schedules/stored.ts";
 import { insertSchedules, readSchedules, type NewSchedule } from "../../db/queries/schedules/write.ts";
 import { inBatches, inputLength } from "../batches.ts";
-import { changeSchedules, type Change, type ScheduleWriter } from "./change-under-lock.ts";
+import { progressOf } from "../ticks/progress.ts";
+import { optionsIn, resolve, specOf, timingInForce } from "../ticks/timing-in-force.ts";
+import { needsAnchor } from "../timing/index.ts";
+import { changeSchedules, type Change } from "./change-under-lock.ts";
 import { followingDefinition } from "./enabling.ts";
-import { resolve, tickAfter } from "../ticks/timing-in-force.ts";
+import type { Bound } from "./references.ts";
+import type { ScheduleWriter } from "./writer.ts";
 
-export function changedFields(stored: Definition, definition: Definition): (keyof Definition)[] {
-  return definitionFields.filter((field) => stored[field] !== definition[field]);
+function isSame(stored: Definition, definition: Definition): boolean {
+  return definitionFields.every((field) => stored[field] === definition[field]);
 }
 
-export function newSchedule(definition: Definition, declaredBy: string | null, now: Date): NewSchedule {
-  const { timing } = resolve(definition);
-  const nextTick = timing ? tickAfter(timing, now) : now;
-  return { ...definition, declaredBy, disabledAt: definition.enabled ? null : now, cursor: now, nextTick };
+/** A timing that counts from when it was first stored keeps that instant through its edits. */
+export function anchorOf(timing: TimingColumns, storedMs: number | null, now: Date): number | null {
+  return needsAnchor(specOf(timing)) ? (storedMs ?? now.getTime()) : null;
+}
+
+export function newSchedule(definition: Bound, declaredBy: string | null, now: Date): NewSchedule {
+  const anchorMs = anchorOf(definition, null, now);
+  const schedule = { ...definition, anchorMs, declaredBy, runCount: 0, nextTick: now, finishedAt: null };
+  const { timing } = resolve(schedule);
+  // Instants that have already passed are settled like any others.
+  const first = optionsIn(definition).at && timing?.next(-1);
+  const start = { cursor: Math.min(now.getTime(), (first ?? Infinity) - 1), waiting: null };
+  const { cursor, nextTick, isFinished } = progressOf(schedule, timing, start, 0);
+  return {
+    ...schedule,
+    disabledAt: definition.enabled ? null : now,
+    cursor,
+    nextTick,
+    finishedAt: isFinished ? now : null,
+  };
 }
 
 /** Replaces the definition, and keeps what operators chose. Gives the same object where nothing changes. */
-export function redefined(stored: StoredSchedule, definition: Definition, now: Date): StoredSchedule {
-  if (changedFields(stored, definition).length === 0) return stored;
+export function redefined(stored: StoredSchedule, definition: Bound, now: Date): StoredSchedule {
+  if (isSame(stored, definition)) return stored;
   const after = { ...stored, ...definition, revision: stored.revision + 1 };
-  // An override that was typed in the extended dialect must not be left unreadable.
-  if (!resolve(after).timing && resolve({ ...after, dialect: stored.dialect }).timing) {
+  // An overriding cron must not be left unreadable in a new dialect, or stand beside another kind of timing.
+  if (!definition.cron || (!resolve(after).timing && resolve({ ...after, dialect: stored.dialect }).timing)) {
     after.overrideCron = null;
   }
+  after.anchorMs = anchorOf(timingInForce(after), stored.anchorMs, now);
+  if (after.disableAfterFailures === null && !after.disabledAt) after.failuresInARow = 0;
   return definition.enabled === stored.enabled ? after : followingDefinition(after, now);
 }
 
 /** `declaredBy` is null for a call, which takes over a retired schedule but leaves a declared one with its app. */
 function redefinition(
   stored: StoredSchedule,
-  definition: Definition,
+  definition: Bound,
   declaredBy: string | null,
   now: Date,
 ): Change | null {
@@ -53,7 +80,7 @@ function byName(a: Definition, b: Definition): number {
 /** Creates or updates. Schedules whose definition is unchanged are neither locked nor written. */
 export async function defineSchedules(
   writer: ScheduleWriter,
-  definitions: Definition[],
+  definitions: Bound[],
   options: DefineOptions,
 ): Promise<void> {
   const { session } = writer;

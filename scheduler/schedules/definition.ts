@@ -1,13 +1,23 @@
 import { z } from "zod";
 import type { Definition } from "../../db/queries/schedules/stored.ts";
-import { catchUpPolicies, overlapPolicies } from "../../db/vocabulary.ts";
+import { catchUpPolicies, overlapPolicies, type TimingOptions } from "../../db/vocabulary.ts";
 import { durationSchema } from "../duration.ts";
-import { nameSchema } from "../fields.ts";
+import { nameSchema, textSchema } from "../fields.ts";
 import type { AnyJobs, JobType } from "../jobs/job-type.ts";
-import { timingShape } from "../timing/fields.ts";
+import { cronShape, optionsShape } from "../timing/fields.ts";
 
 /** A definition's columns, by the names that users know. */
-type FieldName = Exclude<keyof Definition, "graceMs"> | "grace";
+type FieldName =
+  | Exclude<keyof Definition, "graceMs" | "spreadMs" | "timingOptions" | "follows">
+  | "grace"
+  | "spread"
+  | keyof TimingOptions;
+
+const countSchema = z.int().min(1).max(1_000_000_000);
+const tagSchema = nameSchema.refine(
+  (tag) => tag.length <= 50 && !tag.includes(","),
+  "must be at most 50 characters, with no comma",
+);
 
 /**
  * A schedule's fields. The library, the schedules file and its JSON Schema, REST and OpenAPI all follow from this.
@@ -15,19 +25,30 @@ type FieldName = Exclude<keyof Definition, "graceMs"> | "grace";
  */
 export const definitionSchema = z.strictObject({
   name: nameSchema.optional().describe("Unique on the database. Defaults to the job type's name"),
-  ...timingShape,
+  ...cronShape,
+  ...optionsShape,
   job: nameSchema.describe("The job type to run"),
   input: z.unknown().optional().describe("JSON that is copied into each job"),
   queue: nameSchema.optional().describe("Defaults to the job type's queue"),
   overlap: z.enum(overlapPolicies).default("skip").describe("What a tick does while a job is still live"),
   catchUp: z.enum(catchUpPolicies).default("skip").describe("Whether missed ticks get one make-up run"),
   grace: durationSchema.default(60_000).describe("How late a tick may be and still run"),
+  spread: durationSchema.nullish().describe("Starts each job after its tick, by a fixed offset below this"),
+  maxRuns: countSchema.nullish().describe("It ends after so many ticks became jobs"),
+  disableAfterFailures: countSchema
+    .nullish()
+    .describe("It disables itself after so many Failed runs in a row"),
+  notes: textSchema.trim().max(10_000).nullish().describe("For people. Web addresses in it become links"),
+  owner: nameSchema.nullish().describe("The team or person to ask about it"),
+  tags: z.array(tagSchema).max(20).nullish().describe("Short names to filter by"),
   enabled: z.boolean().optional().describe("False holds unless an operator chose otherwise"),
 } satisfies Record<FieldName, z.ZodType>);
 
+export const previewSchema = definitionSchema.partial({ job: true });
+
 type CommonFields = Omit<z.input<typeof definitionSchema>, "cron" | "job" | "input"> & {
   /** An expression, or the result of a `Cron` builder. */
-  cron: string | { readonly source: string };
+  cron?: string | { readonly source: string };
 };
 
 /** The `input` property that fits a job type: optional only where the type accepts none. */
@@ -42,7 +63,13 @@ export type ScheduleDefinition<Job extends JobType | string = JobType | string> 
   job: Job;
 } & NoInfer<InputFor<Job>>;
 
+export type PreviewedDefinition = CommonFields & { job?: JobType | string; input?: unknown };
+
 /** Checks each entry's input against its own job type. */
 export type ScheduleDefinitions<Jobs extends AnyJobs> = {
   readonly [Index in keyof Jobs]: ScheduleDefinition<Jobs[Index]>;
+};
+
+export type CronDefinitions<Jobs extends AnyJobs> = {
+  readonly [Index in keyof Jobs]: ScheduleDefinition<Jobs[Index]> & Required<Pick<CommonFields, "cron">>;
 };

@@ -1,18 +1,21 @@
 // An operator's changes to a definition: audited, and checked against the revision that they were made from.
 import { readNow } from "../../db/database.ts";
-import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { definitionFields, type Definition, type StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { insertSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
 import { fieldError, TickbookError } from "../errors.ts";
 import { refusal } from "../parse.ts";
+import { pick } from "../pick.ts";
 import { quoted } from "../words.ts";
 import { timingFaults } from "../timing/index.ts";
-import { changeSchedules, type Change, type Decide, type ScheduleWriter } from "./change-under-lock.ts";
-import { changedFields, newSchedule, redefined } from "./define.ts";
+import { changeSchedules, type Change, type Decide } from "./change-under-lock.ts";
+import { anchorOf, newSchedule, redefined } from "./define.ts";
 import { fieldsInForce } from "./from-row.ts";
 import type { Override } from "./requests.ts";
 import { differences, disabling, enabling } from "./enabling.ts";
-import { timingInForce } from "../ticks/timing-in-force.ts";
+import type { Bound } from "./references.ts";
+import type { ScheduleWriter } from "./writer.ts";
+import { specOf, timingInForce } from "../ticks/timing-in-force.ts";
 
 export interface Editor {
   actor: string;
@@ -21,8 +24,15 @@ export interface Editor {
 
 /** A definition as the audit log shows it. */
 export function auditedFields(schedule: Definition | StoredSchedule): Record<string, unknown> {
-  const { name, ...fields } = fieldsInForce(schedule);
-  return fields;
+  const { name, manual, except, tags, ...fields } = fieldsInForce(schedule);
+  // What is not set makes no line of its own.
+  return {
+    ...fields,
+    cron: fields.cron || null,
+    manual: manual || null,
+    except: except[0] && except,
+    tags: tags[0] && tags,
+  };
 }
 
 function checkRevision({ name, revision: stored }: StoredSchedule, { revision }: Editor): void {
@@ -40,10 +50,11 @@ function checkRevision({ name, revision: stored }: StoredSchedule, { revision }:
   );
 }
 
-function withOverride(stored: StoredSchedule, { cron, timeZone }: Override): StoredSchedule {
+function withOverride(stored: StoredSchedule, { cron, timeZone }: Override, now: Date): StoredSchedule {
   const overrideCron = cron === undefined || cron === stored.cron ? null : cron;
   const overrideTimeZone = timeZone === undefined || timeZone === stored.timeZone ? null : timeZone;
-  return { ...stored, overrideCron, overrideTimeZone };
+  const after = { ...stored, overrideCron, overrideTimeZone };
+  return { ...after, anchorMs: anchorOf(timingInForce(after), stored.anchorMs, now) };
 }
 
 function audited(
@@ -64,10 +75,14 @@ function overrideFields({ overrideCron, overrideTimeZone }: StoredSchedule): Rec
 
 /** Replaces the whole override: a field that is left out follows the declaration again. */
 export function overriding(override: Override, editor: Editor): Decide {
-  return (stored) => {
+  return (stored, now) => {
     checkRevision(stored, editor);
-    const after = withOverride(stored, override);
-    const faults = timingFaults(timingInForce(after));
+    if (override.cron && !stored.cron) {
+      const message = `${quoted(stored.name)} has no cron to override: its timing is of another kind.`;
+      throw fieldError({ field: "cron", code: "conflict", message });
+    }
+    const after = withOverride(stored, override, now);
+    const faults = timingFaults(specOf(after));
     if (faults.length > 0) throw refusal(faults);
     // Where the declaration has come to say the same, nothing in force changes, but the override must still go.
     const { actor } = editor;
@@ -78,11 +93,15 @@ export function overriding(override: Override, editor: Editor): Decide {
 }
 
 function checkOnlyTimingDiffers(stored: StoredSchedule, definition: Definition): void {
-  const fields = changedFields(stored, definition).filter(
-    (field) => field !== "cron" && field !== "timeZone",
+  const { cron, timeZone } = stored;
+  const changed = Object.keys(
+    differences(
+      auditedFields({ ...definition, cron, timeZone }),
+      auditedFields(pick(stored, definitionFields)),
+    ),
   );
-  if (fields.length === 0) return;
-  const names = fields.map((field) => (field === "graceMs" ? "grace" : field)).join(", ");
+  if (changed.length === 0) return;
+  const names = changed.join(", ");
   const owner = stored.declaredBy ? `the app ${quoted(stored.declaredBy)}` : "this deployment";
   throw new TickbookError(
     "conflict",
@@ -92,14 +111,14 @@ function checkOnlyTimingDiffers(stored: StoredSchedule, definition: Definition):
 }
 
 /** `enabled` is the state that the edit asks for, if it asks for one. */
-function editing(given: Definition, enabled: boolean | undefined, editor: Editor): Decide {
+function editing(given: Bound, enabled: boolean | undefined, editor: Editor): Decide {
   return (stored, now) => {
     checkRevision(stored, editor);
     const definition = { ...given, enabled: stored.enabled };
     const isDeclared = stored.declaredBy !== null && !stored.retiredAt;
     if (isDeclared) checkOnlyTimingDiffers(stored, definition);
 
-    let after = withOverride(isDeclared ? stored : redefined(stored, definition, now), definition);
+    let after = withOverride(isDeclared ? stored : redefined(stored, definition, now), definition, now);
     if (enabled !== undefined && enabled !== (stored.disabledAt === null)) {
       after =
         (enabled ? enabling(editor.actor) : disabling(editor.actor, null, null))(after, now)?.after ?? after;
@@ -110,7 +129,7 @@ function editing(given: Definition, enabled: boolean | undefined, editor: Editor
 
 export async function editSchedule(
   writer: ScheduleWriter,
-  definition: Definition,
+  definition: Bound,
   enabled: boolean | undefined,
   editor: Editor,
 ): Promise<void> {

@@ -1,18 +1,29 @@
 import type { z } from "zod";
+import type { EndedTick } from "../../db/queries/schedules/awaited.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
-import type { AuditChanges } from "../../db/vocabulary.ts";
+import { ownActor, type AuditChanges } from "../../db/vocabulary.ts";
 import { fieldError } from "../errors.ts";
 import type { EndPauses } from "../ticks/pass.ts";
-import { changeSchedules, writeSchedules, type Change, type Decide } from "./change-under-lock.ts";
+import { comingTick } from "../ticks/progress.ts";
+import { resolve } from "../ticks/timing-in-force.ts";
+import { includedTicks, type Timing } from "../timing/index.ts";
+import { counted } from "../words.ts";
+import { changeSchedules, type Change, type Decide } from "./change-under-lock.ts";
 import type { disableOptionsSchema } from "./requests.ts";
-import { resolve, tickAfter } from "../ticks/timing-in-force.ts";
+import { writeSchedules } from "./writer.ts";
 
 const enabledState = {
   disabledAt: null,
   disabledBy: null,
   disabledNote: null,
   disabledUntil: null,
+  failuresInARow: 0,
 } as const;
+
+function runAfter(timing: Timing, afterMs: number): Date | null {
+  const tick = includedTicks(timing).next(afterMs);
+  return tick === null ? null : new Date(tick);
+}
 
 /** The fields that differ between two flat objects, as the audit log has them. */
 export function differences(before: Record<string, unknown>, after: Record<string, unknown>): AuditChanges {
@@ -53,14 +64,14 @@ export function disabling(actor: string, note: string | null, until: Date | null
 function skippingNextTick(actor: string, note: string | null): Decide {
   return (schedule, now) => {
     const { timing } = resolve(schedule);
-    if (!timing) return null;
+    if (!timing || !schedule.nextTick) return null;
     const overdue = nextRun(schedule);
     if (overdue && overdue <= now) {
       // A pause cannot end in the past, so the tick is skipped here and the schedule stays enabled.
       const changes = differences({}, { skippedTick: overdue, note });
       return { after: schedule, skipsDueTicks: true, audit: { actor, action: "disable", changes } };
     }
-    const until = tickAfter(timing, now);
+    const until = runAfter(timing, now.getTime());
     return until && disabling(actor, note, until)(schedule, now);
   };
 }
@@ -88,10 +99,27 @@ export function enabling(actor: string): Decide {
     stateChange(schedule, { ...schedule, ...enabledState, stateChosen: !schedule.enabled }, actor);
 }
 
+/** Takes the schedule's own runs, as they ended. One that was cancelled tells nothing, and a retry fails only once. */
+export function countingFailures(runs: EndedTick[]): Decide {
+  return (schedule, now) => {
+    const limit = schedule.disableAfterFailures;
+    if (limit === null || schedule.disabledAt) return null;
+    let failuresInARow = schedule.failuresInARow;
+    for (const { state, isRerun } of runs) {
+      if (state === "Completed") failuresInARow = 0;
+      if (state === "Failed" && !isRerun && ++failuresInARow >= limit) {
+        const note = `Disabled itself after ${counted(failuresInARow, "failed run")} in a row.`;
+        return disabling(ownActor, note, null)({ ...schedule, failuresInARow }, now);
+      }
+    }
+    return failuresInARow === schedule.failuresInARow ? null : { after: { ...schedule, failuresInARow } };
+  };
+}
+
 export const endPauses: EndPauses = (context, names) =>
   writeSchedules(context, async (writer) => {
     await changeSchedules(writer, names, (schedule, now) =>
-      schedule.disabledUntil && schedule.disabledUntil <= now ? enabling("tickbook")(schedule, now) : null,
+      schedule.disabledUntil && schedule.disabledUntil <= now ? enabling(ownActor)(schedule, now) : null,
     );
     return writer.counts;
   });
@@ -109,11 +137,12 @@ export function followingDefinition(schedule: StoredSchedule, now: Date): Stored
   };
 }
 
-/** The first unsettled tick that will not be skipped as disabled or undeclared, as things stand. */
+/** The first unsettled tick that will not be skipped as disabled, undeclared or excluded, as things stand. */
 export function nextRun(schedule: StoredSchedule): Date | null {
   const { timing } = resolve(schedule);
-  const { retiredAt, disabledAt, disabledUntil, nextTick } = schedule;
-  if (!timing || retiredAt || !nextTick) return null;
-  if (!disabledAt) return nextTick;
-  return disabledUntil && (nextTick > disabledUntil ? nextTick : tickAfter(timing, disabledUntil));
+  const { retiredAt, disabledAt, disabledUntil } = schedule;
+  const tick = comingTick(schedule);
+  if (!timing || retiredAt || !tick || (disabledAt && !disabledUntil)) return null;
+  if (!disabledUntil && !timing.stretchAt) return tick;
+  return runAfter(timing, Math.max(tick.getTime() - 1, disabledUntil?.getTime() ?? -1));
 }

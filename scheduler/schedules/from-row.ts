@@ -7,21 +7,44 @@ import { pick } from "../pick.ts";
 import { restIdOf } from "../rest-id.ts";
 import type { Schedule } from "./shapes.ts";
 import { nextRun } from "./enabling.ts";
-import { resolve, timingInForce } from "../ticks/timing-in-force.ts";
+import { comingTick } from "../ticks/progress.ts";
+import { shownOptions } from "../timing/fields.ts";
+import { spreadOffset, type Timing } from "../timing/index.ts";
+import { optionsIn, resolve, timingInForce } from "../ticks/timing-in-force.ts";
 import type { definitionSchema } from "./definition.ts";
 
 /** The definition as users write it, with what operators chose laid over it. */
 export function fieldsInForce(
   schedule: Definition | StoredSchedule,
 ): Pick<Schedule, keyof typeof definitionSchema.shape> {
-  const { input, graceMs, enabled, ...fields } = pick(schedule, definitionFields);
+  const { input, graceMs, spreadMs, timingOptions, follows, tags, enabled, ...fields } = pick(
+    schedule,
+    definitionFields,
+  );
+  const { cron, timeZone } = timingInForce(schedule);
   return {
     ...fields,
-    ...timingInForce(schedule),
+    cron,
+    timeZone,
+    ...shownOptions(optionsIn(schedule)),
     input: inputFromText(input),
     grace: graceMs,
+    spread: spreadMs,
+    tags: JSON.parse(tags ?? "[]") as string[],
     enabled: "disabledAt" in schedule ? schedule.disabledAt === null : enabled,
   };
+}
+
+function taggedTiming(
+  { cron, dialect, every, rrule, at, after, manual }: ReturnType<typeof fieldsInForce>,
+  timing?: Timing,
+): Schedule["timing"] {
+  const from = timing?.origin === undefined ? null : new Date(timing.origin);
+  if (every) return { kind: "every", every, from };
+  if (rrule) return { kind: "rrule", rrule, from };
+  if (at) return { kind: "at", at };
+  if (after) return { kind: "after", after };
+  return manual ? { kind: "manual" } : { kind: "cron", cron, dialect, from };
 }
 
 function overrideOf(row: ListedSchedule): Schedule["override"] {
@@ -44,15 +67,23 @@ export function scheduleFromRow(row: ListedSchedule, recent: HistoryEntry[]): Sc
   const { timing, error } = resolve(row);
   const hasLastRun = row.lastJobId !== null;
   const lastJobExists = row.lastJobState !== null;
+  const fields = fieldsInForce(row);
   return {
     id: restIdOf(row.name),
-    ...fieldsInForce(row),
+    ...fields,
+    timing: taggedTiming(fields, timing),
     revision: row.revision,
     canonicalCron: timing?.canonical?.() ?? null,
     description: timing?.describe() ?? null,
     cursor: row.cursor,
-    nextExecution: timing ? row.nextTick : null,
+    nextExecution: timing ? comingTick(row) : null,
     nextRun: nextRun(row),
+    waitingTick: row.waitingTick,
+    spreadOffset: spreadOffset(row.name, row.spreadMs),
+    runsLeft: row.maxRuns === null ? null : Math.max(0, row.maxRuns - row.runCount),
+    failuresInARow: row.disableAfterFailures === null ? null : row.failuresInARow,
+    finished: row.finishedAt !== null,
+    finishedAt: row.finishedAt,
     lastExecution: row.lastRunAt,
     disabledAt: row.disabledAt,
     disabledBy: row.disabledBy,

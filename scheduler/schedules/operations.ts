@@ -1,4 +1,5 @@
 import type { Session } from "../../db/database.ts";
+import { listLabels, listNames } from "../../db/queries/schedules/list.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { deleteSchedule, lockSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
@@ -8,10 +9,10 @@ import { actorOf, checkName, defaultActor, instantSchema, nameSchema } from "../
 import { pageQuerySchema } from "../paging.ts";
 import { checkEach, parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
-import { quoted } from "../words.ts";
+import { listed, quoted } from "../words.ts";
 import type { SchedulesApi } from "./api.ts";
 import { createBulkApi } from "./bulk.ts";
-import { changeSchedules, writeSchedules, type Decide } from "./change-under-lock.ts";
+import { changeSchedules, type Decide } from "./change-under-lock.ts";
 import { checkDefinition } from "./check-definition.ts";
 import { defineSchedules } from "./define.ts";
 import { auditedFields, editSchedule, overriding, type Editor } from "./edit.ts";
@@ -21,14 +22,20 @@ import {
   disableOptionsSchema,
   editOptionsSchema,
   overrideSchema,
+  previewOptionsSchema,
   scheduleFilterSchema,
   scheduleQuerySchema,
   timelineQuerySchema,
 } from "./requests.ts";
 import type { Schedule } from "./shapes.ts";
 import { differences, disablingBy, enabling } from "./enabling.ts";
+import { previewTicks } from "./preview.ts";
+import { bindStrictly } from "./references.ts";
+import { writeSchedules, type ScheduleWriter } from "./writer.ts";
 import { readTimeline } from "../timeline/timeline.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
+
+const mostLabels = 200;
 
 export function createSchedulesApi(context: Context): SchedulesApi {
   const { database, settings, signals } = context;
@@ -49,9 +56,10 @@ export function createSchedulesApi(context: Context): SchedulesApi {
   /** As a program does: it replaces the definition, and keeps what operators chose. */
   function defineOne(definition: Definition): Promise<Schedule> {
     return writeSchedules(context, async (writer) => {
+      const bound = await bindStrictly(writer.session, [definition]);
       // An unchanged schedule is not locked, so someone may remove it in between.
       for (;;) {
-        await defineSchedules(writer, [definition], { declaredBy: null });
+        await defineSchedules(writer, bound, { declaredBy: null });
         const schedule = await readSchedule(context, writer.session, definition.name);
         if (schedule) return schedule;
       }
@@ -61,19 +69,20 @@ export function createSchedulesApi(context: Context): SchedulesApi {
   /** As an operator does: it is audited, and on a declared schedule it becomes an override. */
   function editOne(definition: Definition, enabled: boolean | undefined, editor: Editor): Promise<Schedule> {
     return writeSchedules(context, async (writer) => {
-      await editSchedule(writer, definition, enabled, editor);
+      const [bound] = await bindStrictly(writer.session, [definition]);
+      await editSchedule(writer, bound!, enabled, editor);
       return readExisting(writer.session, definition.name);
     });
   }
 
   async function runOnce(
     name: string,
-    makeJob: (session: Session, schedule: StoredSchedule) => Promise<string[]>,
+    makeJob: (writer: ScheduleWriter, schedule: StoredSchedule) => Promise<string[]>,
   ): Promise<{ jobId: string }> {
-    const [jobId] = await writeSchedules(context, async ({ session }) => {
-      const [schedule] = await lockSchedules(session, [name]);
+    const [jobId] = await writeSchedules(context, async (writer) => {
+      const [schedule] = await lockSchedules(writer.session, [name]);
       if (!schedule) throw noSuchSchedule(name);
-      return makeJob(session, schedule);
+      return makeJob(writer, schedule);
     });
     signals.send("jobs");
     return { jobId: jobId! };
@@ -104,7 +113,17 @@ export function createSchedulesApi(context: Context): SchedulesApi {
         names.add(definition.name);
         return definition;
       });
-      await writeSchedules(context, (writer) => defineSchedules(writer, definitions, { declaredBy: null }));
+      await writeSchedules(context, async (writer) =>
+        defineSchedules(writer, await bindStrictly(writer.session, definitions, true), { declaredBy: null }),
+      );
+    },
+
+    async preview(definition, options = {}) {
+      return previewTicks(database, definition, parse(previewOptionsSchema, options, "options"));
+    },
+
+    async labels() {
+      return listLabels(database, mostLabels);
     },
 
     async get(name) {
@@ -133,14 +152,14 @@ export function createSchedulesApi(context: Context): SchedulesApi {
 
     async trigger(name, options) {
       const actor = actorOf(options);
-      return runOnce(checkName(name), (session, schedule) => triggerSchedules(session, [schedule], actor));
+      return runOnce(checkName(name), (writer, schedule) => triggerSchedules(writer, [schedule], actor));
     },
 
     async replay(name, scheduledFor, options) {
       const actor = actorOf(options);
       const tick = parse(instantSchema, scheduledFor, "scheduledFor");
-      return runOnce(checkName(name), (session, schedule) =>
-        replayTick(session, { schedule, tick }, settings.retention.history, actor),
+      return runOnce(checkName(name), (writer, schedule) =>
+        replayTick(writer, { schedule, tick }, settings.retention.history, actor),
       );
     },
 
@@ -172,6 +191,14 @@ export function createSchedulesApi(context: Context): SchedulesApi {
       return database.transaction(async (session) => {
         const [schedule] = await lockSchedules(session, [checked.data]);
         if (!schedule) return false;
+        const followers = schedule.isAwaited ? await listNames(session, { after: schedule.name }) : [];
+        if (followers.length > 0) {
+          const message = `${quoted(schedule.name)} is followed by ${listed(followers)}, which would never run again.`;
+          throw new TickbookError(
+            "conflict",
+            `${message} Change or remove ${followers.length > 1 ? "them" : "it"} first.`,
+          );
+        }
         await deleteSchedule(session, schedule.id);
         const changes = differences(auditedFields(schedule), {});
         await recordAudit(session, [

@@ -48,6 +48,7 @@ onBothDatabases((createCluster) => {
       unmade: 1,
       running: 1,
       disabled: 1,
+      finished: 0,
       attention: 1,
     });
     expect(await node.schedules.list({ page: 9 })).toEqual({ items: [], totalCount: 5, pageCount: 1 });

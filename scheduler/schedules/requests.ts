@@ -3,12 +3,24 @@ import { actorOptionsSchema, instantSchema, nameSchema, textSchema } from "../fi
 import { pageQuerySchema } from "../paging.ts";
 import { selectionError } from "../selection.ts";
 
-const scheduleStatuses = ["failing", "missed", "unmade", "running", "disabled", "attention"] as const;
+const scheduleStatuses = [
+  "failing",
+  "missed",
+  "unmade",
+  "running",
+  "disabled",
+  "finished",
+  "attention",
+] as const;
 
 export const scheduleFilterSchema = z.strictObject({
   q: textSchema.trim().max(200).optional().describe("Part of the name or job type, in any case"),
   job: nameSchema.optional(),
   namePrefix: textSchema.max(400).optional(),
+  owner: nameSchema.optional(),
+  tag: nameSchema.optional(),
+  calendar: nameSchema.optional().describe("Only those whose `except` names it"),
+  after: nameSchema.optional().describe("Only those that follow this schedule"),
   missedSince: instantSchema.optional().describe("Only those that missed a tick at or after this instant"),
   status: z.enum(scheduleStatuses).optional(),
   names: z.array(nameSchema).optional(),
@@ -30,12 +42,21 @@ export const scheduleQuerySchema = scheduleFilterSchema.extend({
 });
 export type ScheduleQuery = z.input<typeof scheduleQuerySchema>;
 
-const timelineSpans = ["1h", "24h", "7d"] as const;
+const timelineSpans = ["10m", "1h", "24h", "7d", "auto"] as const;
 
 export const timelineQuerySchema = scheduleQuerySchema.extend({
-  span: z.enum(timelineSpans).default("24h").describe("How far it reaches on each side of now"),
+  span: z
+    .enum(timelineSpans)
+    .default("24h")
+    .describe("How far it reaches on each side of now. Auto takes a span that can be drawn"),
 });
 export type TimelineQuery = z.input<typeof timelineQuerySchema>;
+
+export const previewOptionsSchema = z.strictObject({
+  from: instantSchema.optional().describe("The ticks come strictly after this. Defaults to now"),
+  count: z.int().min(1).max(1000).default(5),
+});
+export type PreviewOptions = z.input<typeof previewOptionsSchema>;
 
 export const disableOptionsSchema = actorOptionsSchema.extend({
   note: textSchema.trim().max(1000).nullish(),

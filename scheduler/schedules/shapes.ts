@@ -1,25 +1,56 @@
 import { z } from "zod";
-import { jobStates, makeUps } from "../../db/vocabulary.ts";
+import { dialects, jobStates, makeUps } from "../../db/vocabulary.ts";
 import { historyEntrySchema } from "../book/entry.ts";
 import { filledIn } from "../fields.ts";
+import { shownOptionsSchema } from "../timing/fields.ts";
 import { definitionSchema } from "./definition.ts";
+
+const from = z.date().nullable().describe("What it counts from, where it does");
+
+const timingSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("cron"), cron: z.string(), dialect: z.enum(dialects), from }),
+  z.object({ kind: z.literal("every"), every: z.int().describe("In milliseconds"), from }),
+  z.object({ kind: z.literal("rrule"), rrule: z.string(), from }),
+  z.object({ kind: z.literal("at"), at: z.array(z.date()) }),
+  z.object({ kind: z.literal("after"), after: z.string() }),
+  z.object({ kind: z.literal("manual") }),
+]);
 
 export const scheduleSchema = z.object({
   id: z.string().describe("The name's UTF-8 in URL-safe base64"),
   ...filledIn(definitionSchema.shape),
   // These always have a value, or another form, where a definition is read back.
   name: z.string(),
-  cron: z.string().describe("The expression in force: the override's, where there is one"),
+  cron: z
+    .string()
+    .describe("The expression in force: the override's, where there is one. Empty for the other kinds"),
+  ...shownOptionsSchema.shape,
   input: z.unknown(),
   queue: z.string(),
   grace: z.int().describe("In milliseconds"),
+  spread: z.int().nullable().describe("In milliseconds"),
+  maxRuns: z.int().nullable(),
+  disableAfterFailures: z.int().nullable(),
+  notes: z.string().nullable(),
+  owner: z.string().nullable(),
+  tags: z.array(z.string()),
   enabled: z.boolean(),
+  timing: timingSchema,
   revision: z.int(),
   canonicalCron: z.string().nullable(),
   description: z.string().nullable(),
   cursor: z.date(),
   nextExecution: z.date().nullable().describe("The next tick, also while disabled"),
-  nextRun: z.date().nullable().describe("The next tick that will not be skipped as disabled or undeclared"),
+  nextRun: z
+    .date()
+    .nullable()
+    .describe("The next tick that will not be skipped as disabled, undeclared or excluded"),
+  waitingTick: z.date().nullable().describe("The tick that waits for the live job to end"),
+  spreadOffset: z.int().describe("How many milliseconds after each tick its job starts"),
+  runsLeft: z.int().nullable().describe("Null without `maxRuns`"),
+  failuresInARow: z.int().nullable().describe("Null without `disableAfterFailures`"),
+  finished: z.boolean().describe("Whether it will tick no more"),
+  finishedAt: z.date().nullable(),
   lastExecution: z.date().nullable(),
   disabledAt: z.date().nullable(),
   disabledBy: z.string().nullable().describe("Null where the definition says `enabled: false`"),
@@ -70,5 +101,6 @@ export interface ScheduleCounts {
   unmade: number;
   running: number;
   disabled: number;
+  finished: number;
   attention: number;
 }

@@ -2,12 +2,13 @@
 import { readNow, type Session } from "../../db/database.ts";
 import { findNewestMissed, findSkippedSpan, type SkippedSpan } from "../../db/queries/schedules/history.ts";
 import { noteReplays } from "../../db/queries/schedules/misses.ts";
-import type { StoredSchedule, TimingFields } from "../../db/queries/schedules/stored.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
 import { TickbookError } from "../errors.ts";
 import { quoted } from "../words.ts";
-import { commitSettlements } from "../ticks/settle.ts";
-import { resolve } from "../ticks/timing-in-force.ts";
+import { standingPlan } from "../ticks/planner.ts";
+import { resolveFolded } from "../ticks/timing-in-force.ts";
+import { settleLocked, type ScheduleWriter } from "./writer.ts";
 
 interface ExtraRun {
   schedule: StoredSchedule;
@@ -16,20 +17,18 @@ interface ExtraRun {
 
 /** For locked schedules. Gives the jobs' ids. */
 async function makeRuns(
-  session: Session,
+  writer: ScheduleWriter,
   runs: ExtraRun[],
   action: "trigger" | "replay",
   actor: string,
 ): Promise<string[]> {
-  const { entries } = await commitSettlements(
-    session,
+  const { session } = writer;
+  const entries = await settleLocked(
+    writer,
     runs.map(({ schedule, tick }) => ({
+      plan: { ...standingPlan(schedule), runs: [tick.getTime()] },
       schedule,
       source: action === "trigger" ? "manual" : "replay",
-      skips: [],
-      runs: [tick.getTime()],
-      cursor: schedule.cursor.getTime(),
-      nextTick: schedule.nextTick,
     })),
   );
   if (action === "replay") {
@@ -56,35 +55,34 @@ async function makeRuns(
 }
 
 export async function triggerSchedules(
-  session: Session,
+  writer: ScheduleWriter,
   schedules: StoredSchedule[],
   actor: string,
 ): Promise<string[]> {
-  const tick = await readNow(session);
+  const tick = await readNow(writer.session);
   return makeRuns(
-    session,
+    writer,
     schedules.map((schedule) => ({ schedule, tick })),
     "trigger",
     actor,
   );
 }
 
-function holdsTick({ scheduledFor, foldedTiming }: SkippedSpan, tick: Date): boolean {
-  if (foldedTiming === null) return scheduledFor.getTime() === tick.getTime();
-  return (
-    resolve(JSON.parse(foldedTiming) as TimingFields).timing?.next(tick.getTime() - 1) === tick.getTime()
-  );
+async function holdsTick(session: Session, span: SkippedSpan, tick: Date): Promise<boolean> {
+  if (span.foldedTiming === null) return span.scheduledFor.getTime() === tick.getTime();
+  const { timing } = await resolveFolded(session, span.foldedTiming);
+  return timing?.next(tick.getTime() - 1) === tick.getTime();
 }
 
 export async function replayTick(
-  session: Session,
+  writer: ScheduleWriter,
   { schedule, tick }: ExtraRun,
   keep: number,
   actor: string,
 ): Promise<string[]> {
-  const span = await findSkippedSpan(session, schedule.id, keep, tick);
+  const span = await findSkippedSpan(writer.session, schedule.id, keep, tick);
   const at = tick.toISOString();
-  if (!span || !holdsTick(span, tick)) {
+  if (!span || !(await holdsTick(writer.session, span, tick))) {
     throw new TickbookError(
       "not_found",
       `The history of ${quoted(schedule.name)} has no skipped tick at ${at}.`,
@@ -96,19 +94,19 @@ export async function replayTick(
       `The tick at ${at} of ${quoted(schedule.name)} has already been replayed.`,
     );
   }
-  return makeRuns(session, [{ schedule, tick }], "replay", actor);
+  return makeRuns(writer, [{ schedule, tick }], "replay", actor);
 }
 
 export async function replayNewestMissed(
-  session: Session,
+  writer: ScheduleWriter,
   schedules: StoredSchedule[],
   { keep, since }: { keep: number; since?: Date },
   actor: string,
 ): Promise<string[]> {
   const byId = new Map(schedules.map((schedule) => [schedule.id, schedule]));
-  const missed = await findNewestMissed(session, [...byId.keys()], keep, since);
+  const missed = await findNewestMissed(writer.session, [...byId.keys()], keep, since);
   return makeRuns(
-    session,
+    writer,
     missed.map(({ id, tick }) => ({ schedule: byId.get(id)!, tick })),
     "replay",
     actor,

@@ -7,10 +7,11 @@ import {
   type NodeCondition,
 } from "../../db/queries/system/nodes.ts";
 import type { DeclarationProblem } from "../../db/vocabulary.ts";
-import { describeProblem, type CheckedDeclarations } from "../declarations/check.ts";
+import { describeProblem, withoutCircles, type CheckedDeclarations } from "../declarations/check.ts";
 import { reconcile } from "../declarations/reconcile.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
+import { withStoredLinks } from "../schedules/references.ts";
 
 /** Keeps this node on the roster, and acts on the departure of others. */
 export class Heartbeat {
@@ -19,7 +20,12 @@ export class Heartbeat {
   readonly #rescue: () => Promise<void>;
   readonly #condition: () => NodeCondition;
   readonly #intervalMs: number;
-  #declarations: CheckedDeclarations = { definitions: [], problems: [] };
+  #declarations: CheckedDeclarations = {
+    definitions: [],
+    calendars: { good: [], names: [] },
+    places: new Map(),
+    problems: [],
+  };
   #roster: string | null = null;
   #lastBeatMs = 0;
   #judgesOthersFromMs = 0;
@@ -47,8 +53,9 @@ export class Heartbeat {
     await this.declare(declarations);
   }
 
-  async declare(declarations: CheckedDeclarations): Promise<void> {
-    const { logger, signals } = this.#context;
+  async declare(checked: CheckedDeclarations): Promise<void> {
+    const { database, logger, signals } = this.#context;
+    const declarations = withoutCircles(checked, await withStoredLinks(database, checked.definitions));
     for (const problem of declarations.problems) {
       logger.error(
         { place: problem.place, schedule: problem.name },
@@ -57,7 +64,8 @@ export class Heartbeat {
     }
     this.#declarations = declarations;
     await this.#register();
-    this.#roster = await reconcile(this.#context, new Set(declarations.definitions.map(({ name }) => name)));
+    const names = new Set(declarations.definitions.map(({ name }) => name));
+    this.#roster = await reconcile(this.#context, names, declarations.calendars);
     signals.send("nodes");
   }
 
@@ -105,7 +113,9 @@ export class Heartbeat {
     if (nowMs < this.#judgesOthersFromMs) return;
 
     if (news.hasLapsedJobs) await this.#rescue();
-    if (news.roster !== this.#roster) this.#roster = await reconcile(this.#context, new Set());
+    if (news.roster !== this.#roster) {
+      this.#roster = await reconcile(this.#context, new Set(), this.#declarations.calendars);
+    }
     this.#lastBeatMs = clock.elapsedMs();
   }
 }

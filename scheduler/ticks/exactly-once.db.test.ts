@@ -36,11 +36,8 @@ onBothDatabases((createCluster) => {
       const [schedule] = await findDue(database, 1);
       const plan = {
         schedule: schedule!,
-        skips: [],
-        runs: [+now()],
-        cursor: +now(),
         source: "tick" as const,
-        nextTick: null,
+        plan: { skips: [], runs: [+now()], cursor: +now(), waiting: null },
       };
 
       await interfere(tickbook);

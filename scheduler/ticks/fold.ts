@@ -4,11 +4,7 @@ import type { NewEntry } from "../../db/queries/schedules/commit.ts";
 import { listEarlierSkips } from "../../db/queries/schedules/history.ts";
 import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
 import { mostUnfolded } from "./skips.ts";
-import { resolve, timingInForce } from "./timing-in-force.ts";
-
-export function foldedTimingOf(schedule: PassSchedule): string {
-  return JSON.stringify(timingInForce(schedule));
-}
+import { foldedTimingOf, resolve } from "./timing-in-force.ts";
 
 /** Skipped entries, oldest first, as one. */
 export function joinSkips(skips: NewEntry[]): NewEntry & { lastScheduledFor: Date } {
@@ -22,9 +18,11 @@ export function joinSkips(skips: NewEntry[]): NewEntry & { lastScheduledFor: Dat
 }
 
 function leadingSkips(entries: NewEntry[]): NewEntry[] {
-  const reason = entries[0]?.skipReason;
-  if (!reason) return [];
-  const end = entries.findIndex(({ skipReason }) => skipReason !== reason);
+  const [first] = entries;
+  if (!first?.skipReason) return [];
+  const end = entries.findIndex(
+    ({ skipReason, skippedFor }) => skipReason !== first.skipReason || skippedFor !== first.skippedFor,
+  );
   return end < 0 ? entries : entries.slice(0, end);
 }
 
@@ -53,13 +51,15 @@ export function foldWithEarlier(
   const { timing } = resolve(schedule);
   const foldedTiming = foldedTimingOf(schedule);
   const leading = leadingSkips(entries);
-  const skips = [...leading];
   // A fold stands for every tick of one timing between its ends, so it stops at what another timing skipped.
+  const leadsTo = (entry: NewEntry, next: NewEntry): boolean =>
+    timing?.previous(next.scheduledFor.getTime()) ===
+      (entry.lastScheduledFor ?? entry.scheduledFor).getTime() &&
+    (entry.foldedTiming ?? foldedTiming) === foldedTiming;
+  if (!leading.every((entry, index) => index === 0 || leadsTo(leading[index - 1]!, entry))) return entries;
+  const skips = [...leading];
   for (const entry of earlier) {
-    const isTickBefore =
-      timing?.previous(skips[0]!.scheduledFor.getTime()) ===
-      (entry.lastScheduledFor ?? entry.scheduledFor).getTime();
-    if (!isTickBefore || (entry.foldedTiming ?? foldedTiming) !== foldedTiming) break;
+    if (!leadsTo(entry, skips[0]!)) break;
     skips.unshift(entry);
   }
   const fold = { ...joinSkips(skips), foldedTiming };

@@ -7,7 +7,7 @@ import { beginTask } from "../runtime/task-history.ts";
 import { clauses, counted } from "../words.ts";
 import { planTicks } from "./planner.ts";
 import { commitSettlements, countTicks, type Settlement } from "./settle.ts";
-import { resolve, tickAfter } from "./timing-in-force.ts";
+import { resolve } from "./timing-in-force.ts";
 
 /** Two are under way at once, and with more rows in memory the heap grows far for no gain in speed. */
 const dueBatchSize = batchSize / 2;
@@ -39,14 +39,11 @@ function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
     } else if (schedule.disabledUntil && schedule.disabledUntil.getTime() <= schedule.nowMs) {
       pass.resuming.push(schedule.name);
     } else {
-      const { skips, runs, cursor } = planTicks(schedule, timing, schedule.nowMs);
       settlements.push({
+        plan: planTicks(schedule, timing, schedule.nowMs),
         schedule,
-        skips,
-        runs,
-        cursor,
         source: "tick",
-        nextTick: tickAfter(timing, new Date(cursor)),
+        timing,
       });
     }
   }
@@ -58,8 +55,9 @@ async function settleBatch(
   pass: Pass,
   due: DueSchedule[],
 ): Promise<void> {
-  const { advances, entries } = await commitSettlements(database, planBatch(pass, due));
+  const { advances, entries, leavesWork } = await commitSettlements(database, planBatch(pass, due));
   pass.settled += advances.length;
+  if (leavesWork) signals.send("follow-ups");
   if (entries.length === 0) return;
   const counts = countTicks(entries);
   if (counts.run) signals.send("jobs");

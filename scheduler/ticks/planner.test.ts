@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { timingOf, type Timing } from "../timing/index.ts";
+import { calendarsAround, isExcluded, timingWith } from "../../test/timings.ts";
+import { listTicks, spreadOffset, timingOf, type TimingSpec } from "../timing/index.ts";
 import { planTicks, type Plan, type PlannedSchedule } from "./planner.ts";
 
 const utc = { timeZone: "UTC", dialect: "strict", dayMatch: "either", repeatedHour: "first" } as const;
@@ -8,6 +9,11 @@ const minutely = timingOf({ ...utc, cron: "* * * * *" });
 const minute = 60_000;
 
 const enabled: PlannedSchedule = {
+  name: "s",
+  spreadMs: null,
+  maxRuns: null,
+  runCount: 0,
+  waitingTick: null,
   cursor: new Date(0),
   overlap: "skip",
   catchUp: "skip",
@@ -48,6 +54,24 @@ test.each<[string, Partial<PlannedSchedule>, number, string[]]>([
     3 * minute,
     ["1 disabled", "2 disabled", "3 disabled"],
   ],
+  [
+    "only the newest blocked tick waits",
+    { overlap: "queue", liveJobId: "7", waitingTick: new Date(0) },
+    2 * minute,
+    ["1 superseded", "0 superseded"],
+  ],
+  [
+    "a tick that waited runs however late",
+    { overlap: "queue", waitingTick: new Date(0), graceMs: 0 },
+    1.5 * minute,
+    ["1 missed", "0 run"],
+  ],
+  [
+    "the limit ends its ticks",
+    { overlap: "allow", graceMs: 9 * minute, maxRuns: 3, runCount: 1 },
+    5 * minute,
+    ["1 run", "2 run"],
+  ],
   ["33 skips in a row are folded", { retiredAt: new Date(0) }, 33 * minute, ["1 undeclared ×33"]],
 ])("%s", (_title, fields, now, expected) => {
   expect(outline(planTicks({ ...enabled, ...fields }, minutely, now))).toEqual(expected);
@@ -72,68 +96,125 @@ test("the cursor stays where the clock is behind it", () => {
     skips: [],
     runs: [],
     cursor: 5 * minute,
+    waiting: null,
   });
 });
 
-function ticksBetween(ticks: Timing, after: number, upTo: number) {
-  const found = [];
-  for (let tick = ticks.next(after); tick !== null && tick <= upTo; tick = ticks.next(tick)) found.push(tick);
-  return found;
+function stepsFrom(start: number) {
+  const kind = fc.constantFrom<Partial<TimingSpec>>(
+    ...["*/5 * * * * *", "* * * * *", "*/7 * * * *", "30 1,2 * * *", "0 0 31 4 *"].map((cron) => ({ cron })),
+    { cron: "0 0/10 * ? * 1-7 2026", dialect: "quartz" },
+    { every: 90_001 },
+    { rrule: "FREQ=MINUTELY;INTERVAL=11" },
+    { rrule: "FREQ=HOURLY;BYMINUTE=0,30;COUNT=60" },
+    { at: Array.from({ length: 50 }, (_, index) => start + index ** 2 * minute) },
+    { manual: true },
+  );
+  const sometimes = <Value>(values: fc.Arbitrary<Value>) => fc.option(values, { nil: undefined, freq: 2 });
+  const instant = (from: number, to: number) =>
+    fc.integer({ min: from, max: to }).map((minutes) => start + minutes * minute);
+  const step = fc.record({
+    elapsedMs: fc.oneof(
+      fc.integer({ min: 0, max: 3 * minute }),
+      fc.integer({ min: 0, max: 600 }).map((minutes) => minutes * minute),
+    ),
+    kind,
+    bounds: fc.record({ startAt: sometimes(instant(-100, 200)), endAt: sometimes(instant(200, 2000)) }),
+    calendar: sometimes(
+      fc.record({
+        days: calendarsAround(start),
+        shift: fc.constantFrom(undefined, undefined, "next", "previous"),
+      }),
+    ),
+    timeZone: fc.constantFrom("UTC", "America/New_York", "Australia/Lord_Howe"),
+    overlap: fc.constantFrom("skip", "allow", "queue", "cancel"),
+    catchUp: fc.constantFrom("skip", "coalesce"),
+    graceMs: fc.constantFrom(0, minute, 60 * minute),
+    spreadMs: fc.constantFrom(null, null, 10 * minute),
+    maxRuns: fc.constantFrom(null, null, null, 1, 40),
+    state: fc.constantFrom("enabled", "enabled", "enabled", "disabled", "paused", "retired"),
+    liveJobId: fc.constantFrom(null, null, "7"),
+  });
+  return fc.tuple(fc.constant(start), fc.array(step, { minLength: 1, maxLength: 8 }));
 }
 
-const step = fc.record({
-  elapsedMs: fc.oneof(
-    fc.integer({ min: 0, max: 3 * minute }),
-    fc.integer({ min: 0, max: 600 }).map((minutes) => minutes * minute),
-  ),
-  cron: fc.constantFrom("*/5 * * * * *", "* * * * *", "*/7 * * * *", "30 1,2 * * *", "0 0 31 4 *"),
-  timeZone: fc.constantFrom("UTC", "America/New_York", "Australia/Lord_Howe"),
-  overlap: fc.constantFrom("skip" as const, "allow" as const),
-  catchUp: fc.constantFrom("skip" as const, "coalesce" as const),
-  graceMs: fc.constantFrom(0, minute, 60 * minute),
-  state: fc.constantFrom("enabled", "enabled", "disabled", "paused", "retired"),
-  liveJobId: fc.constantFrom(null, null, "7"),
-});
-
-test("jobs and skips are exactly the ticks due, under any sequence of passes, edits, disables and outages", () => {
-  const start = fc
-    .constantFrom("2026-03-08T03:00Z", "2026-11-01T02:00Z", "2026-04-04T11:00Z")
-    .map(Date.parse);
-  const property = fc.property(start, fc.array(step, { minLength: 1, maxLength: 8 }), (from, steps) => {
-    let cursor = from;
-    for (const { elapsedMs, cron, timeZone, state, ...policies } of steps) {
-      const ticks = timingOf({ ...utc, cron, timeZone });
-      const now = cursor + elapsedMs;
-      const due = ticksBetween(ticks, cursor, now);
+test("each tick of any timing gets one outcome, under any sequence of passes, edits, disables and outages", () => {
+  const starts = ["2026-03-08T03:00Z", "2026-11-01T02:00Z", "2026-04-04T11:00Z"].map(Date.parse);
+  const met = new Set<string>();
+  const property = fc.property(fc.oneof(...starts.map(stepsFrom)), ([start, steps]) => {
+    let cursor = start;
+    let waiting: number | null = null;
+    for (const { elapsedMs, kind, bounds, calendar, timeZone, state, ...policies } of steps) {
+      const excepting = calendar && {
+        except: ["off"],
+        calendars: { off: calendar.days },
+        shift: calendar.shift,
+      };
+      const timing = timingWith({ ...kind, ...bounds, ...excepting, timeZone, anchor: start });
+      const upTo = cursor + elapsedMs;
+      const now = upTo + spreadOffset("s", policies.spreadMs);
+      const waited = waiting;
+      const due = [...(waited === null ? [] : [waited]), ...listTicks(timing, cursor, upTo, Infinity)];
       const schedule = {
         ...policies,
+        name: "s",
         disabledAt: state === "disabled" || state === "paused" ? new Date(cursor) : null,
         disabledUntil: state === "paused" ? new Date(cursor + Math.floor(elapsedMs / 2)) : null,
         retiredAt: state === "retired" ? new Date(cursor) : null,
       };
 
-      const settled: number[] = [];
+      const outcomes: [tick: number, outcome: string][] = [];
       const ran: number[] = [];
       do {
-        const plan = planTicks({ ...schedule, cursor: new Date(cursor) }, ticks, now);
-        for (const { tick, lastTick, count } of plan.skips) {
+        const progress = {
+          cursor: new Date(cursor),
+          waitingTick: waiting === null ? null : new Date(waiting),
+          runCount: ran.length,
+        };
+        const plan = planTicks({ ...schedule, ...progress }, timing, now);
+        for (const { tick, lastTick, count, reason } of plan.skips) {
           const covered = due.filter((candidate) => candidate >= tick && candidate <= (lastTick ?? tick));
           expect(count).toBe(covered.length);
-          settled.push(...covered);
+          outcomes.push(...covered.map((each): [number, string] => [each, reason]));
         }
-        settled.push(...plan.runs);
         ran.push(...plan.runs);
         expect(plan.runs.length).toBeLessThanOrEqual(32);
-        cursor = plan.cursor;
-      } while (cursor < now);
+        ({ cursor, waiting } = plan);
+      } while (cursor < upTo);
+      outcomes.push(...ran.map((tick): [number, string] => [tick, "run"]));
+      if (waiting !== null) outcomes.push([waiting, "waiting"]);
+      outcomes.sort(([a], [b]) => a - b);
 
-      expect(settled.join()).toBe(due.join());
-      expect(ran.filter((tick) => now - tick > policies.graceMs).length).toBeLessThanOrEqual(
-        policies.catchUp === "coalesce" ? 1 : 0,
+      // Once the limit is reached, it has no more ticks.
+      const last =
+        ran.length === policies.maxRuns && outcomes.length < due.length ? outcomes.at(-1)![0] : Infinity;
+      expect(outcomes.map(([tick]) => tick).join()).toBe(due.filter((tick) => tick <= last).join());
+      expect(ran.length).toBeLessThanOrEqual(policies.maxRuns ?? Infinity);
+      const sample = outcomes.filter(
+        ([, outcome], index) => outcome !== outcomes[index - 1]?.[1] || outcome !== outcomes[index + 1]?.[1],
       );
-      if (policies.overlap === "skip") expect(ran.length).toBeLessThanOrEqual(policies.liveJobId ? 0 : 1);
-      if (state === "disabled" || state === "retired") expect(ran).toEqual([]);
+      for (const [tick, outcome] of sample) {
+        met.add(outcome);
+        if (tick === waited || outcome === "disabled" || outcome === "undeclared") continue;
+        expect(outcome === "excluded").toBe(
+          calendar !== undefined && isExcluded(calendar.days, timeZone, tick),
+        );
+      }
+      const late = ran.filter((tick) => tick !== waited && upTo - tick > policies.graceMs);
+      expect(late.length).toBeLessThanOrEqual(policies.catchUp === "coalesce" ? 1 : 0);
+      if (policies.overlap !== "allow") expect(ran.length).toBeLessThanOrEqual(policies.liveJobId ? 0 : 1);
+      if (state === "disabled" || state === "retired") expect([ran, waiting]).toEqual([[], null]);
     }
   });
-  fc.assert(property, { seed: 20260308, numRuns: 300 });
+  fc.assert(property, { seed: 20260308, numRuns: Number(process.env.RUNS ?? 400) });
+  expect([...met].sort()).toEqual([
+    "disabled",
+    "excluded",
+    "missed",
+    "overlap",
+    "run",
+    "superseded",
+    "undeclared",
+    "waiting",
+  ]);
 });

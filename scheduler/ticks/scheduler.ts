@@ -57,7 +57,7 @@ export class Scheduler {
     // Due schedules that could not be settled are locked by someone, perhaps for long.
     const isBlocked = settled === 0 && waitMs !== null && waitMs <= 0;
     this.#blockedPasses = isBlocked ? this.#blockedPasses + 1 : 0;
-    if (this.#mayOweWake) signals.send("jobs");
+    if (this.#mayOweWake) for (const topic of ["jobs", "follow-ups"] as const) signals.send(topic);
     this.#mayOweWake &&= waitMs !== null && waitMs <= 0;
     const cursorMs = next?.cursor.getTime();
     if (!isBlocked || cursorMs === undefined) this.#blockage = undefined;

@@ -5,37 +5,46 @@ import type { StoredMiss } from "../../db/queries/schedules/misses.ts";
 import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
 import type { EntrySource } from "../../db/vocabulary.ts";
 import type { TickCounts } from "../events.ts";
-import { foldedTimingOf, foldWithEarlier, joinSkips, readEarlierSkips } from "./fold.ts";
+import { spreadOffset, type Timing } from "../timing/index.ts";
+import { foldWithEarlier, joinSkips, readEarlierSkips } from "./fold.ts";
 import type { Plan } from "./planner.ts";
+import { progressOf } from "./progress.ts";
 import type { Skip } from "./skips.ts";
+import { foldedTimingOf } from "./timing-in-force.ts";
 
 /** A plan, with the schedule as it was when the plan was made. */
-export interface Settlement extends Plan {
+export interface Settlement {
+  plan: Plan;
   schedule: PassSchedule;
   source: EntrySource;
-  nextTick: Date | null;
+  /** Left out, the schedule's next tick stays as it is. */
+  timing?: Timing;
+  /** What a job's spread counts from, where that is not its tick. */
+  dueAt?: number;
 }
 
-function skipEntry({ schedule, source }: Settlement, skip: Skip, seq: number): NewEntry {
+function skipEntry({ schedule, source }: Settlement, skip: Skip): NewEntry {
   return {
     scheduleId: schedule.id,
-    seq,
+    seq: 0,
     source,
     scheduledFor: new Date(skip.tick),
     skipReason: skip.reason,
     lastScheduledFor: skip.lastTick === null ? null : new Date(skip.lastTick),
     skippedCount: skip.count,
     skippedCountExact: skip.exact,
-    foldedTiming: skip.lastTick === null ? null : foldedTimingOf(schedule),
-    blockedByJobId: skip.reason === "overlap" ? schedule.liveJobId : null,
+    foldedTiming: skip.lastTick === null ? null : (skip.foldedTiming ?? foldedTimingOf(schedule)),
+    skippedFor: skip.skippedFor ?? null,
+    blockedByJobId: skip.jobId ?? null,
     jobId: null,
   };
 }
 
-function runEntry({ schedule, source }: Settlement, tick: number, seq: number, jobId: string): NewEntry {
+function runEntry({ schedule, source, dueAt }: Settlement, tick: number, jobId: string): NewEntry {
+  const offset = source === "tick" ? spreadOffset(schedule.name, schedule.spreadMs) : 0;
   return {
     scheduleId: schedule.id,
-    seq,
+    seq: 0,
     source,
     scheduledFor: new Date(tick),
     skipReason: null,
@@ -43,40 +52,52 @@ function runEntry({ schedule, source }: Settlement, tick: number, seq: number, j
     skippedCount: 0,
     skippedCountExact: true,
     foldedTiming: null,
+    skippedFor: null,
     blockedByJobId: null,
     jobId,
+    runAt: offset === 0 ? undefined : new Date((dueAt ?? tick) + offset),
   };
 }
 
+/** In the order of their ticks. */
 function entriesOf(settlement: Settlement, takeJobId: () => string): NewEntry[] {
-  let seq = settlement.schedule.entryCount;
-  return [
-    ...settlement.skips.map((skip) => skipEntry(settlement, skip, ++seq)),
-    ...settlement.runs.map((tick) => runEntry(settlement, tick, ++seq, takeJobId())),
-  ];
+  const { plan, schedule } = settlement;
+  const entries = [
+    ...plan.skips.map((skip) => skipEntry(settlement, skip)),
+    ...plan.runs.map((tick) => runEntry(settlement, tick, takeJobId())),
+  ].sort((a, b) => a.scheduledFor.getTime() - b.scheduledFor.getTime());
+  entries.forEach((entry, index) => (entry.seq = schedule.entryCount + index + 1));
+  return entries;
 }
 
-function missOf({ schedule, runs }: Settlement, entries: NewEntry[]): StoredMiss | undefined {
+function missOf({ schedule, plan }: Settlement, entries: NewEntry[]): StoredMiss | undefined {
   const missed = entries.filter(({ skipReason }) => skipReason === "missed");
   if (missed.length === 0) return undefined;
   const { scheduledFor, lastScheduledFor, skippedCount, skippedCountExact } = joinSkips(missed);
+  const hasRunOrWill = plan.runs.length > 0 || plan.waiting !== null;
   return {
     missedFrom: scheduledFor,
     missedTo: lastScheduledFor,
     missedCount: skippedCount,
     missedCountExact: skippedCountExact,
-    madeUpBy: schedule.catchUp === "coalesce" && runs.length > 0 ? "catchUp" : null,
+    madeUpBy: schedule.catchUp === "coalesce" && hasRunOrWill ? "catchUp" : null,
   };
 }
 
-function advanceOf({ schedule, cursor, nextTick }: Settlement, entries: NewEntry[]): Advance {
+function advanceOf({ schedule, source, timing, plan }: Settlement, entries: NewEntry[]): Advance {
   const lastRun = entries.findLast(({ jobId }) => jobId !== null);
   const firstSeq = entries[0]?.seq ?? Infinity;
+  const progress = progressOf(schedule, timing, plan, source === "manual" ? 0 : plan.runs.length);
+  const { cursor, nextTick, runCount, waitingTick, isFinished } = progress;
   return {
     id: schedule.id,
     version: schedule.version,
-    cursor: new Date(cursor),
+    cursor,
     nextTick,
+    runCount,
+    waitingTick,
+    isFinished,
+    isPlain: runCount === 0 && !waitingTick && !schedule.waitingTick && !isFinished && !schedule.finishedAt,
     entryCount: entries.at(-1)?.seq ?? schedule.entryCount,
     lastMissedSeq: entries.findLast(({ skipReason }) => skipReason === "missed")?.seq ?? null,
     lastRunSeq: lastRun?.seq ?? null,
@@ -90,11 +111,13 @@ export interface Settled {
   advances: Advance[];
   /** Their new ticks, before any were folded with earlier ones. */
   entries: NewEntry[];
+  /** Whether it has left something to be followed up. */
+  leavesWork: boolean;
 }
 
 export async function commitSettlements(session: Session, settlements: Settlement[]): Promise<Settled> {
-  if (settlements.length === 0) return { advances: [], entries: [] };
-  const runCount = settlements.reduce((sum, { runs }) => sum + runs.length, 0);
+  if (settlements.length === 0) return { advances: [], entries: [], leavesWork: false };
+  const runCount = settlements.reduce((sum, { plan }) => sum + plan.runs.length, 0);
   const jobIds = (await reserveJobIds(session, runCount)).reverse();
 
   const planned = settlements.map((settlement) => entriesOf(settlement, () => jobIds.pop()!));
@@ -106,11 +129,13 @@ export async function commitSettlements(session: Session, settlements: Settlemen
   const advances = settlements.map((settlement, index) =>
     Object.assign(advanceOf(settlement, written[index]!), missOf(settlement, planned[index]!)),
   );
+  const awaited = planned.filter((_entries, index) => settlements[index]!.schedule.isAwaited).flat();
 
-  const advanced = await commitAdvances(session, advances, written.flat());
+  const advanced = await commitAdvances(session, advances, written.flat(), awaited);
   return {
     advances: advances.filter(({ id }) => advanced.has(id)),
     entries: planned.flat().filter(({ scheduleId }) => advanced.has(scheduleId)),
+    leavesWork: awaited.length > 0 || advances.some(({ waitingTick }) => waitingTick),
   };
 }
 

@@ -1,8 +1,18 @@
 import type { SkipReason } from "../../db/vocabulary.ts";
-import type { Timing } from "../timing/index.ts";
+import { listTicks, type Ticks, type Timing } from "../timing/index.ts";
 
-export interface Skip {
+/** Why ticks were skipped. */
+export interface Cause {
   reason: SkipReason;
+  /** The calendar, or the schedule that is followed. */
+  skippedFor?: string;
+  /** The job that was still live, or that the tick followed. */
+  jobId?: string | null;
+  /** Where a fold's ticks are another schedule's. */
+  foldedTiming?: string | null;
+}
+
+export interface Skip extends Cause {
   tick: number;
   /** Null unless it is a fold. */
   lastTick: number | null;
@@ -12,55 +22,54 @@ export interface Skip {
 
 export const mostUnfolded = 32;
 const mostCounted = 10_000;
+const mostCountsKept = 1000;
 
-// After an outage, thousands of schedules with one timing ask the same question.
-const lastCounts = new WeakMap<Timing, { first: number; upTo: number; count: number }>();
+// After an outage, thousands of schedules with one timing ask the same questions.
+const knownCounts = new WeakMap<Ticks, Map<string, number>>();
 
 /** Stops at one more than `mostCounted`. */
-function countFolded(timing: Timing, first: number, upTo: number): number {
-  const known = lastCounts.get(timing);
-  if (known?.first === first && known.upTo === upTo) return known.count;
-  let count = 0;
-  for (
-    let tick: number | null = first;
-    tick !== null && tick <= upTo && count <= mostCounted;
-    tick = timing.next(tick)
-  ) {
-    count++;
-  }
-  lastCounts.set(timing, { first, upTo, count });
+function countFolded(ticks: Ticks, first: number, upTo: number): number {
+  const counts = knownCounts.get(ticks) ?? new Map<string, number>();
+  if (counts.size >= mostCountsKept) counts.clear();
+  const key = `${first} ${upTo}`;
+  const count = counts.get(key) ?? listTicks(ticks, first - 1, upTo, mostCounted + 1).length;
+  knownCounts.set(ticks, counts.set(key, count));
   return count;
 }
 
-/** The first `limit` ticks in (after, upTo]. */
-export function listTicks(
-  timing: Pick<Timing, "next">,
-  after: number,
-  upTo: number,
-  limit: number,
-): number[] {
-  const listed: number[] = [];
-  for (
-    let tick = timing.next(after);
-    tick !== null && tick <= upTo && listed.length < limit;
-    tick = timing.next(tick)
-  ) {
-    listed.push(tick);
-  }
-  return listed;
+export function skipOne(cause: Cause, tick: number): Skip {
+  return { ...cause, tick, lastTick: null, count: 1, exact: true };
 }
 
 /** Skips the ticks in (after, upTo]: one entry each, or one fold where there are many. */
-export function skipTicks(timing: Timing, reason: SkipReason, after: number, upTo: number): Skip[] {
+export function skipTicks(ticks: Ticks, cause: Cause, after: number, upTo: number): Skip[] {
   if (upTo <= after) return [];
-  const listed = listTicks(timing, after, upTo, mostUnfolded + 1);
-  if (listed.length <= mostUnfolded) {
-    return listed.map((tick) => ({ reason, tick, lastTick: null, count: 1, exact: true }));
-  }
+  const listed = listTicks(ticks, after, upTo, mostUnfolded + 1);
+  if (listed.length <= mostUnfolded) return listed.map((tick) => skipOne(cause, tick));
   const first = listed[0]!;
-  const count = countFolded(timing, first, upTo);
-  const lastTick = timing.previous(upTo + 1);
+  const count = countFolded(ticks, first, upTo);
+  const lastTick = ticks.previous(upTo + 1);
   return [
-    { reason, tick: first, lastTick, count: Math.min(count, mostCounted), exact: count <= mostCounted },
+    { ...cause, tick: first, lastTick, count: Math.min(count, mostCounted), exact: count <= mostCounted },
   ];
+}
+
+/** The ticks in (after, upTo], which this calendar excludes. Where it is null, none does. */
+export interface Span {
+  calendar: string | null;
+  after: number;
+  upTo: number;
+}
+
+/** Cuts (after, upTo] where its ticks go into or out of a calendar. It walks days, not ticks. */
+export function spansOf(timing: Pick<Timing, "next" | "stretchAt">, after: number, upTo: number): Span[] {
+  if (upTo <= after) return [];
+  if (!timing.stretchAt) return [{ calendar: null, after, upTo }];
+  const spans: Span[] = [];
+  for (let tick = timing.next(after); tick !== null && tick <= upTo; tick = timing.next(spans.at(-1)!.upTo)) {
+    const { calendar, end } = timing.stretchAt(tick);
+    if (spans.at(-1)?.calendar !== calendar) spans.push({ calendar, after: tick - 1, upTo });
+    spans.at(-1)!.upTo = Math.min(end - 1, upTo);
+  }
+  return spans;
 }

@@ -1,7 +1,10 @@
 import { LRUCache } from "lru-cache";
+import type { Session } from "../../db/database.ts";
+import { withCalendars } from "../../db/queries/calendars/versions.ts";
 import { timingFields, type PassSchedule, type TimingFields } from "../../db/queries/schedules/stored.ts";
+import type { TimingOptions } from "../../db/vocabulary.ts";
 import { pick } from "../pick.ts";
-import { timingOf, type Timing } from "../timing/index.ts";
+import { timingOf, type Timing, type TimingSpec } from "../timing/index.ts";
 import { isTickbookError, type TickbookError } from "../errors.ts";
 
 type Overridable = TimingFields & Partial<Pick<PassSchedule, "overrideCron" | "overrideTimeZone">>;
@@ -12,6 +15,15 @@ export function timingInForce(schedule: Overridable): TimingFields {
     cron: schedule.overrideCron ?? schedule.cron,
     timeZone: schedule.overrideTimeZone ?? schedule.timeZone,
   };
+}
+
+export function optionsIn({ timingOptions }: Pick<TimingFields, "timingOptions">): TimingOptions {
+  return timingOptions ? (JSON.parse(timingOptions) as TimingOptions) : {};
+}
+
+export function specOf(schedule: Overridable): TimingSpec {
+  const { timingOptions, anchorMs, calendarKeys, ...fields } = timingInForce(schedule);
+  return { ...fields, ...optionsIn(schedule), anchor: anchorMs ?? undefined, calendars: schedule.calendars };
 }
 
 /** The same for all schedules with the same timing in force. */
@@ -25,9 +37,12 @@ export type Resolution = { timing: Timing; error?: never } | { timing?: never; e
 
 const resolutions = new LRUCache<string, Resolution>({ max: 20_000 });
 
-function resolveAfresh(fields: TimingFields): Resolution {
+function resolveAfresh(schedule: Overridable): Resolution {
+  if (schedule.calendarKeys && !schedule.calendars) {
+    throw new Error("A timing was read without its calendars.");
+  }
   try {
-    return { timing: timingOf(fields) };
+    return { timing: timingOf(specOf(schedule)) };
   } catch (error) {
     if (!isTickbookError(error)) throw error;
     return { error };
@@ -38,11 +53,16 @@ function resolveAfresh(fields: TimingFields): Resolution {
 export function resolve(schedule: Overridable): Resolution {
   const key = timingKey(schedule);
   let resolution = resolutions.get(key);
-  if (!resolution) resolutions.set(key, (resolution = resolveAfresh(timingInForce(schedule))));
+  if (!resolution) resolutions.set(key, (resolution = resolveAfresh(schedule)));
   return resolution;
 }
 
-export function tickAfter(timing: Timing, cursor: Date): Date | null {
-  const tick = timing.next(cursor.getTime());
-  return tick === null ? null : new Date(tick);
+/** What a fold keeps of its timing. Unset fields are left out, which makes a plain cron's the same in every release. */
+export function foldedTimingOf(schedule: Overridable): string {
+  return JSON.stringify(timingInForce(schedule), (_field, value: unknown) => value ?? undefined);
+}
+
+export async function resolveFolded(session: Session, foldedTiming: string): Promise<Resolution> {
+  const [fields] = await withCalendars(session, [JSON.parse(foldedTiming) as TimingFields]);
+  return resolve(fields!);
 }

@@ -5,10 +5,12 @@ export interface TimelineLane {
   schedule: Schedule;
   /** Entries whose ticks fall in the past half, oldest first. */
   entries: HistoryEntry[];
-  /** Ticks in the coming half: at most 200. */
+  /** Ticks in the coming half, without excluded ones: at most 200. */
   ticks: Date[];
   /** Whether ticks go on beyond those listed. */
   moreTicks: boolean;
+  /** Where they do, about how many are to come in each bucket of the load. */
+  density: number[] | null;
   usualDurationMs: number | null;
 }
 
@@ -19,6 +21,7 @@ export interface LoadBucket {
 }
 
 export interface Timeline {
+  span: "10m" | "1h" | "24h" | "7d";
   from: Date;
   now: Date;
   to: Date;

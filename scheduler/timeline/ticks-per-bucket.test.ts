@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ticksPerBucket } from "./ticks-per-bucket.ts";
-import { listTicks } from "../ticks/skips.ts";
+import { listTicks } from "../timing/index.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
 
 const hourMs = 3_600_000;

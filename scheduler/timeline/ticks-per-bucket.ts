@@ -1,7 +1,7 @@
 import type { TimingUse } from "../../db/queries/schedules/list.ts";
 import { dayMs, hourMs, minuteMs } from "../timing/units.ts";
 import { zoneNamed } from "../timing/zone.ts";
-import { listTicks } from "../ticks/skips.ts";
+import { includedTicks, listTicks, type Timing } from "../timing/index.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
 import type { LoadBucket } from "./shapes.ts";
 
@@ -33,11 +33,33 @@ interface HourGroup {
   excluded: Stretch[];
 }
 
+/** Of a timing that cannot be counted by the hour. */
+const mostWalked = 200;
+
+/** The ticks from `start` on, in the buckets from `from` to `to`. Past `sampled` ticks, a bucket is taken to go on at their pace. */
+export function estimatePerBucket(
+  ticks: Pick<Timing, "next"> & Partial<Pick<Timing, "previous">>,
+  { from, to, bucketMs }: Record<"from" | "to" | "bucketMs", number>,
+  start: number,
+  sampled: number,
+): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (let first = ticks.next(start - 1); first !== null && first < to;) {
+    const bucket = Math.floor((first - from) / bucketMs);
+    const end = from + (bucket + 1) * bucketMs;
+    const walked = listTicks(ticks, first, end - 1, sampled);
+    const paces = ((ticks.previous?.(end) ?? end - 1) - first) / (walked.at(-1)! - first);
+    counts.set(bucket, 1 + (walked.length < sampled ? walked.length : Math.floor(paces * sampled + 1e-6)));
+    first = ticks.next(end - 1);
+  }
+  return counts;
+}
+
 /**
  * Counts ticks into buckets of whole minutes. It walks hours rather than ticks, of which a fortnight can hold
  * millions. Only around a clock change, and in the minute in which a pause ends, does it count them one by one.
  */
-export function ticksPerBucket(uses: TimingUse[], from: number, to: number, bucketMs: number): LoadBucket[] {
+function countPerBucket(uses: TimingUse[], from: number, to: number, bucketMs: number): number[] {
   const counts = new Array<number>(Math.ceil((to - from) / bucketMs)).fill(0);
   function add(at: number, ticks: number): void {
     if (at >= from && at < to) counts[Math.floor((at - from) / bucketMs)]! += ticks;
@@ -56,7 +78,13 @@ export function ticksPerBucket(uses: TimingUse[], from: number, to: number, buck
     }
     const hourly = timing.byHour?.();
     if (!hourly) {
-      countSingly({ start, end: to });
+      const estimates = estimatePerBucket(
+        includedTicks(timing),
+        { from, to, bucketMs },
+        start,
+        timing.intervalMs ? 1 : mostWalked,
+      );
+      for (const [bucket, ticks] of estimates) counts[bucket]! += ticks * use.count;
       continue;
     }
 
@@ -89,5 +117,23 @@ export function ticksPerBucket(uses: TimingUse[], from: number, to: number, buck
       }
     }
   }
-  return counts.map((ticks, bucket) => ({ start: new Date(from + bucket * bucketMs), ticks }));
+  return counts;
+}
+
+/** The jobs of schedules with a spread are taken to start evenly over it. */
+export function ticksPerBucket(uses: TimingUse[], from: number, to: number, bucketMs: number): LoadBucket[] {
+  const widthOf = ({ spreadMs }: TimingUse): number => Math.max(1, Math.round((spreadMs ?? 0) / bucketMs));
+  const load = countPerBucket([], from, to, bucketMs);
+  for (const width of new Set(uses.map(widthOf))) {
+    const alike = uses.filter((use) => widthOf(use) === width);
+    countPerBucket(alike, from, to, bucketMs).forEach((ticks, bucket) => {
+      for (let later = bucket; later < Math.min(bucket + width, load.length); later++) {
+        load[later]! += ticks / width;
+      }
+    });
+  }
+  return load.map((ticks, bucket) => ({
+    start: new Date(from + bucket * bucketMs),
+    ticks: Math.round(ticks),
+  }));
 }

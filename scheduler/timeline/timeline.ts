@@ -4,36 +4,62 @@ import { countTimings, type ListedSchedule } from "../../db/queries/schedules/li
 import type { HistoryEntry } from "../book/entry.ts";
 import { entriesOf } from "../book/history.ts";
 import type { Context } from "../runtime/context.ts";
+import { comingRuns } from "../schedules/preview.ts";
 import { criteriaOf, readMatching, withRecent } from "../schedules/read.ts";
 import type { timelineQuerySchema } from "../schedules/requests.ts";
-import { listTicks } from "../ticks/skips.ts";
-import { resolve } from "../ticks/timing-in-force.ts";
+import { listTicks, type Timing } from "../timing/index.ts";
 import { dayMs, hourMs, minuteMs } from "../timing/units.ts";
 import { usualDurationMs } from "../usual-duration.ts";
 import type { Timeline, TimelineLane } from "./shapes.ts";
-import { ticksPerBucket } from "./ticks-per-bucket.ts";
+import { estimatePerBucket, ticksPerBucket } from "./ticks-per-bucket.ts";
 
 const scales = {
+  "10m": { reachMs: 10 * minuteMs, bucketMs: minuteMs },
   "1h": { reachMs: hourMs, bucketMs: minuteMs },
   "24h": { reachMs: dayMs, bucketMs: 30 * minuteMs },
   "7d": { reachMs: 7 * dayMs, bucketMs: 3 * hourMs },
 };
 
 const mostTicksInALane = 200;
+const mostToldApart = 100;
 const mostEntriesInALane = 100;
+const sampledInABucket = 20;
 
-function laneOf(
-  row: ListedSchedule,
-  entries: HistoryEntry[],
-  { from, now, to }: Pick<Timeline, "from" | "now" | "to">,
-): TimelineLane {
-  const { timing } = resolve(row);
-  const coming = timing ? listTicks(timing, now.getTime(), to.getTime(), mostTicksInALane + 1) : [];
+type Coming = Pick<Timing, "next">;
+type Scale = Pick<Timeline, "from" | "now" | "to" | "bucketMs">;
+
+/** The longest of the usual spans at which three lanes in four can be drawn tick by tick. */
+function drawableSpan(lanes: Coming[], now: number): Timeline["span"] {
+  const overflows = (coming: Coming, reachMs: number): boolean =>
+    listTicks(coming, now, now + reachMs, mostToldApart + 1).length > mostToldApart;
+  const isDrawable = (span: Timeline["span"]): boolean =>
+    lanes.filter((coming) => overflows(coming, scales[span].reachMs)).length <= lanes.length / 4;
+  return (["24h", "1h"] as const).find(isDrawable) ?? "10m";
+}
+
+function densityOf(coming: Coming, { from, now, to, bucketMs }: Scale): number[] {
+  const counts = estimatePerBucket(
+    coming,
+    { from: Number(from), to: Number(to), bucketMs },
+    Number(now) + 1,
+    sampledInABucket,
+  );
+  return Array.from(
+    { length: (Number(to) - Number(from)) / bucketMs },
+    (_, bucket) => counts.get(bucket) ?? 0,
+  );
+}
+
+function laneOf(row: ListedSchedule, entries: HistoryEntry[], coming: Coming, scale: Scale): TimelineLane {
+  const { from, now, to } = scale;
+  const ticks = listTicks(coming, now.getTime(), to.getTime(), mostTicksInALane + 1);
+  const moreTicks = ticks.length > mostTicksInALane;
   return {
     schedule: withRecent(row, entries),
     entries: entries.filter((entry) => (entry.lastScheduledFor ?? entry.scheduledFor) >= from).reverse(),
-    ticks: coming.slice(0, mostTicksInALane).map((tick) => new Date(tick)),
-    moreTicks: coming.length > mostTicksInALane,
+    ticks: ticks.slice(0, mostTicksInALane).map((tick) => new Date(tick)),
+    moreTicks,
+    density: moreTicks ? densityOf(coming, scale) : null,
     usualDurationMs: usualDurationMs(entries),
   };
 }
@@ -43,20 +69,22 @@ export async function readTimeline(
   session: Session,
   query: z.output<typeof timelineQuerySchema>,
 ): Promise<Timeline> {
-  const { reachMs, bucketMs } = scales[query.span];
   const now = await readNow(session);
-  const from = Math.floor((now.getTime() - reachMs) / bucketMs) * bucketMs;
-  const to = from + 2 * reachMs + bucketMs;
-  const span = { from: new Date(from), now, to: new Date(to) };
-
   const criteria = await criteriaOf(session, query);
   const { items, ...totals } = await readMatching(session, criteria, query);
   const entries = await entriesOf(context, session, items, { limit: mostEntriesInALane, offset: 0 });
+  const coming: Coming[] = [];
+  for (const row of items) coming.push(await comingRuns(session, row, now.getTime()));
+
+  const span = query.span === "auto" ? drawableSpan(coming, now.getTime()) : query.span;
+  const { reachMs, bucketMs } = scales[span];
+  const from = Math.floor((now.getTime() - reachMs) / bucketMs) * bucketMs;
+  const to = from + 2 * reachMs + bucketMs;
+  const scale = { span, from: new Date(from), now, to: new Date(to), bucketMs };
   return {
-    ...span,
+    ...scale,
     ...totals,
-    lanes: items.map((row) => laneOf(row, entries.get(row.id)!, span)),
-    bucketMs,
-    load: ticksPerBucket(await countTimings(session, criteria), from, to, bucketMs),
+    lanes: items.map((row, index) => laneOf(row, entries.get(row.id)!, coming[index]!, scale)),
+    load: ticksPerBucket(await countTimings(session, criteria, scale.to), from, to, bucketMs),
   };
 }

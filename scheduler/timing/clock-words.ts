@@ -13,3 +13,9 @@ export function movement(by: number): string {
     size % hourMs === 0 ? [size / hourMs, "hour"] : [Math.round(size / minuteMs), "minute"];
   return `${by > 0 ? "forward" : "back"} ${counted(count, unit)}`;
 }
+
+/** Such as `Tue 5 Jan 2027 at 09:00`. */
+export function wallDate(wall: number): string {
+  const [weekday, day, month, year] = new Date(wall).toUTCString().split(/,? /);
+  return `${weekday} ${Number(day)} ${month} ${year} at ${wallClock(wall)}`;
+}

@@ -1,4 +1,5 @@
 import { movement } from "./clock-words.ts";
+import { includedTicks } from "./exclusions.ts";
 import type { Timing } from "./timing.ts";
 import { offsetAt, zoneNamed } from "./zone.ts";
 
@@ -8,12 +9,13 @@ export interface UpcomingTick {
   clockChange: string | null;
 }
 
-/** The next `count` ticks, or fewer where there are no more. */
+/** The next `count` ticks that no calendar excludes, or fewer where there are no more. */
 export function upcomingTicks(timing: Timing, after: Date | number, count: number): UpcomingTick[] {
   const zone = zoneNamed(timing.timeZone);
+  const included = includedTicks(timing);
   const upcoming: UpcomingTick[] = [];
   for (let previous = Number(after); upcoming.length < count;) {
-    const tick = timing.next(previous);
+    const tick = included.next(previous);
     if (tick === null) break;
     const moved = offsetAt(zone, tick) - offsetAt(zone, previous);
     const since = moved === 0 ? null : `Clocks go ${movement(moved)} before this tick.`;

@@ -1,4 +1,5 @@
 import { counted } from "../words.ts";
+import { includedTicks } from "./exclusions.ts";
 import type { Timing, TimingWarning } from "./timing.ts";
 import { dayMs, hourMs, minuteMs, secondMs } from "./units.ts";
 
@@ -20,12 +21,23 @@ function outlastsInterval(timing: Timing, now: number, usualDurationMs: number):
   return [{ kind: "outlasts-interval", message }];
 }
 
+function hasNothingToRun(timing: Timing, now: number): TimingWarning[] {
+  if (timing.next(now) === null) {
+    return timing.hasEnd ? [{ kind: "over", message: "It has no tick to come." }] : [];
+  }
+  if (includedTicks(timing).next(now) !== null) return [];
+  return [
+    { kind: "all-excluded", message: "Its calendars exclude every tick in sight, so it does not run." },
+  ];
+}
+
 /** What is valid but may not be what its writer meant. */
 export function timingWarnings(
   timing: Timing,
   { now, usualDurationMs }: { now: Date | number; usualDurationMs?: number | null },
 ): TimingWarning[] {
   return [
+    ...hasNothingToRun(timing, Number(now)),
     ...(timing.warnings?.(Number(now)) ?? []),
     ...(usualDurationMs ? outlastsInterval(timing, Number(now), usualDurationMs) : []),
   ];

@@ -39,6 +39,13 @@ export function formerZoneName(zone: string): string | undefined {
   return Object.keys(newNames).find((former) => newNames[former] === zone);
 }
 
+export function isSameZone(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((timeZone) =>
+    new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions(),
+  );
+  return first!.timeZone === second!.timeZone;
+}
+
 /** Every zone that this runtime lists, by its current name. */
 export function listZones(): string[] {
   return Intl.supportedValuesOf("timeZone").map(currentZoneName).sort();

@@ -1,12 +1,16 @@
 import { z } from "zod";
+import { calendarDefinitionSchema } from "../../scheduler/calendars/definition.ts";
+import { instantSchema } from "../../scheduler/fields.ts";
 import { commandSchema, httpSchema } from "../../scheduler/jobs/builtin/schemas.ts";
 import { definitionSchema } from "../../scheduler/schedules/definition.ts";
 
 /** An entry has exactly one of these. */
 export const workKeys = ["job", "command", "http"] as const;
 
+const $comment = z.string().optional().describe("For whoever reads the file. Tickbook ignores it");
+
 export const entrySchema = definitionSchema.partial({ job: true }).extend({
-  $comment: z.string().optional().describe("For whoever reads the file. Tickbook ignores it"),
+  $comment,
   command: z
     .union([commandSchema.shape.command, commandSchema])
     .optional()
@@ -18,12 +22,21 @@ export const entrySchema = definitionSchema.partial({ job: true }).extend({
 });
 export type FileEntry = z.input<typeof entrySchema>;
 
+const calendarEntrySchema = calendarDefinitionSchema.extend({
+  $comment,
+  icsFile: z
+    .string()
+    .optional()
+    .describe("In place of ics: the path of an iCalendar file, from this file's folder"),
+});
+
 const oneKindOfWork = workKeys.map((key) => ({ required: key === "job" ? [key] : [key, "name"] }));
 
 export const fileSchema = z
   .strictObject({
     $schema: z.string().optional(),
     schedules: z.array(entrySchema.meta({ oneOf: oneKindOfWork })),
+    calendars: z.array(calendarEntrySchema).optional(),
   })
   .meta({ title: "Tickbook schedules", allowComments: true, allowTrailingCommas: true });
 
@@ -36,6 +49,9 @@ export function fileJsonSchema(): unknown {
     unrepresentable: "any",
     override({ zodSchema, jsonSchema }) {
       if (zodSchema instanceof z.ZodCustom) jsonSchema.type = "string";
+      if (zodSchema !== instantSchema.in) return;
+      delete jsonSchema.anyOf;
+      Object.assign(jsonSchema, { type: "string", examples: ["2027-03-09T07:00:00Z"] });
     },
   });
 }

@@ -27,8 +27,8 @@ export async function followConfig(tickbook: Pick<Tickbook, "declare">, path: st
   async function load(): Promise<void> {
     isWaiting = false;
     try {
-      const { jobs, schedules } = await importConfig(resolve(path), watch);
-      if (!isStopped) await tickbook.declare({ jobs, schedules });
+      const { jobs, schedules, calendars } = await importConfig(resolve(path), watch);
+      if (!isStopped) await tickbook.declare({ jobs, schedules, calendars });
     } catch (error) {
       console.error(
         `tickbook: Edits to ${basename(path)} and its jobs are not in force. ${messageOf(error)}`,

@@ -47,8 +47,8 @@ function withLastGoodTypes(file: SchedulesFile, previous: SchedulesFile): Schedu
 export async function loadProject(location: ProjectLocation): Promise<Project> {
   const paths = locateFiles(location);
   const config: TickbookConfig = paths.config ? await importConfig(paths.config) : {};
-  const { jobs = [], schedules = [] } = config;
-  const noFile: SchedulesFile = { jobs: [], entries: [] };
+  const { jobs = [], schedules = [], calendars = [] } = config;
+  const noFile: SchedulesFile = { jobs: [], entries: [], calendars: [] };
   let file = noFile;
   let hadFile = false;
 
@@ -58,11 +58,17 @@ export async function loadProject(location: ProjectLocation): Promise<Project> {
     const read = expectsFile ? await readSchedulesFile(paths.schedules, jobs) : noFile;
     hadFile = expectsFile;
     file = withLastGoodTypes(read, file);
-    return { jobs: [...jobs, ...file.jobs], schedules, placedSchedules: file.entries };
+    return {
+      jobs: [...jobs, ...file.jobs],
+      schedules,
+      placedSchedules: file.entries,
+      calendars,
+      placedCalendars: file.calendars,
+    };
   }
 
   return {
-    options: { ...config, ...(await readDeclarations()), schedules },
+    options: { ...config, ...(await readDeclarations()), schedules, calendars },
     sources: [paths.config, paths.schedules].filter((path): path is string => !!path && existsSync(path)),
     schedulesLabel: basename(paths.schedules),
     reloadDeclarations: readDeclarations,

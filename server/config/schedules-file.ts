@@ -5,6 +5,7 @@ import { isTickbookError, messageOf, TickbookError } from "../../scheduler/error
 import { nameSchema } from "../../scheduler/fields.ts";
 import type { JobType } from "../../scheduler/jobs/job-type.ts";
 import { didYouMean } from "../../scheduler/parse.ts";
+import { readCalendarEntry } from "./file-calendar.ts";
 import { readEntry } from "./file-entry.ts";
 import { fileSchema } from "./file-schema.ts";
 import { membersOf, parseJsonc, type JsoncDocument } from "./jsonc.ts";
@@ -14,9 +15,10 @@ export interface SchedulesFile {
   /** The types that its `command` and `http` entries make. */
   jobs: JobType[];
   entries: PlacedEntry[];
+  calendars: PlacedEntry[];
 }
 
-function entryNodes({ root, placeOf }: JsoncDocument): Node[] {
+function entryNodes({ root, placeOf }: JsoncDocument): Record<"schedules" | "calendars", Node[]> {
   let at = root;
   try {
     const members = root.type === "object" ? membersOf(root) : new Map<string, Node>();
@@ -28,7 +30,10 @@ function entryNodes({ root, placeOf }: JsoncDocument): Node[] {
     }
     const list = members.get("schedules");
     if (list?.type !== "array") throw new Error('The file must hold { "schedules": [ … ] }.');
-    return list.children ?? [];
+    const calendars = members.get("calendars");
+    at = calendars ?? at;
+    if (calendars && calendars.type !== "array") throw new Error('"calendars" must be a list.');
+    return { schedules: list.children ?? [], calendars: calendars?.children ?? [] };
   } catch (error) {
     throw new TickbookError("invalid_config", `${placeOf(at)}: ${messageOf(error)}`);
   }
@@ -53,26 +58,37 @@ export async function readSchedulesFile(
   const placeOfType = new Map(configJobs.map((type) => [type?.name, "the config"]));
   const jobs: JobType[] = [];
 
-  const entries = entryNodes(document).map((node): PlacedEntry => {
-    const place = document.placeOf(node);
-    try {
-      const { definition, jobType } = readEntry(document.read(node), dirname(path));
-      if (jobType) {
-        const taken = placeOfType.get(jobType.name);
-        if (taken) {
-          throw new TickbookError(
-            "conflict",
-            `The name "${jobType.name}" is taken by a job type in ${taken}.`,
-          );
-        }
-        placeOfType.set(jobType.name, place);
-        jobs.push(jobType);
-      }
-      return { place, definition };
-    } catch (error) {
-      if (!isTickbookError(error)) throw error;
-      return { place, name: nameOf(node), message: error.message };
+  function readSchedule(given: unknown, place: string): unknown {
+    const { definition, jobType } = readEntry(given, dirname(path));
+    if (!jobType) return definition;
+    const taken = placeOfType.get(jobType.name);
+    if (taken) {
+      throw new TickbookError("conflict", `The name "${jobType.name}" is taken by a job type in ${taken}.`);
     }
-  });
-  return { jobs, entries };
+    placeOfType.set(jobType.name, place);
+    jobs.push(jobType);
+    return definition;
+  }
+
+  async function readEach(
+    nodes: Node[],
+    read: (given: unknown, place: string) => unknown,
+  ): Promise<PlacedEntry[]> {
+    const entries: PlacedEntry[] = [];
+    for (const node of nodes) {
+      const place = document.placeOf(node);
+      try {
+        entries.push({ place, definition: await read(document.read(node), place) });
+      } catch (error) {
+        if (!isTickbookError(error)) throw error;
+        entries.push({ place, name: nameOf(node), message: error.message });
+      }
+    }
+    return entries;
+  }
+
+  const nodes = entryNodes(document);
+  const entries = await readEach(nodes.schedules, readSchedule);
+  const calendars = await readEach(nodes.calendars, (given) => readCalendarEntry(given, dirname(path)));
+  return { jobs, entries, calendars };
 }

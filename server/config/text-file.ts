@@ -11,8 +11,12 @@ const causes: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8. Save it as UTF-8",
 };
 
-/** Reads a schedules file or a crontab, without its BOM. `label` names it in messages. */
-export async function readTextFile(source: string | Readable, label: string): Promise<string> {
+/** Reads a file that users write, without its BOM. `label` names it in messages. */
+export async function readTextFile(
+  source: string | Readable,
+  label: string,
+  { fatal }: { fatal: boolean } = { fatal: true },
+): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -21,7 +25,7 @@ export async function readTextFile(source: string | Readable, label: string): Pr
       if (size > maxFileBytes) break;
       chunks.push(chunk as Buffer);
     }
-    if (size <= maxFileBytes) return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    if (size <= maxFileBytes) return new TextDecoder("utf-8", { fatal }).decode(Buffer.concat(chunks));
   } catch (error) {
     const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
     throw new TickbookError("invalid_config", `Cannot read ${label}: ${cause}.`, { cause: error });

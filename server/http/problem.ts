@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
+import { dialects } from "../../db/vocabulary.ts";
 import { errorCodes, isTickbookError, type ErrorCode } from "../../scheduler/errors.ts";
 import { explainOutage } from "../../scheduler/outages.ts";
 import type { TooManyAttempts } from "../auth/attempts.ts";
@@ -17,6 +18,7 @@ export const problemSchema = z.object({
         code: z.enum(errorCodes),
         message: z.string(),
         suggestion: z.string().optional().describe("A value for the field that would be accepted"),
+        dialect: z.enum(dialects).optional().describe("The dialect that would accept the cron as it stands"),
       }),
     )
     .optional(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { historyEntrySchema } from "../../scheduler/book/entry.ts";
+import { calendarSchema } from "../../scheduler/calendars/shapes.ts";
 import { instantSchema } from "../../scheduler/fields.ts";
 import {
   attemptSchema,
@@ -18,6 +19,7 @@ type JsonSchema = z.core.JSONSchema.JSONSchema;
 const namedShapes: Record<string, z.ZodType> = {
   Schedule: scheduleSchema,
   HistoryEntry: historyEntrySchema,
+  Calendar: calendarSchema,
   Job: jobSchema,
   JobError: storedErrorSchema,
   Attempt: attemptSchema,

@@ -15,7 +15,7 @@ test("it has the validators' own limits and defaults", () => {
     schema: { type: "integer", minimum: 1, maximum: 500, default: 50 },
   });
   const { put } = document.paths["/api/recurring/{id}"];
-  expect(put.requestBody.content["application/json"].schema.required).toEqual(["cron", "job"]);
+  expect(put.requestBody.content["application/json"].schema.required).toEqual(["job"]);
   expect(document.paths["/api/recurring/{id}/disable"].post.requestBody.required).toBe(false);
 });
 

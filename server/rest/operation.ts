@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TickbookError } from "../../scheduler/errors.ts";
+import { fieldError, TickbookError } from "../../scheduler/errors.ts";
 import type { Role } from "../auth/roles.ts";
 import type { RouteSpec } from "../http/route.ts";
 
@@ -39,4 +39,23 @@ export const jobIdSchema = z.object({ jobId: z.string() });
 
 export function notFound(subject: string, name: string): never {
   throw new TickbookError("not_found", `There is no ${subject} ${JSON.stringify(name)}.`);
+}
+
+/** A body that takes back what GET returned, yet still refuses a misspelt key. */
+export function takingBack<Writable extends z.ZodObject>(
+  shown: z.ZodObject,
+  writable: Writable,
+): z.ZodPreprocess<Writable> {
+  const readOnlyFields = new Set(Object.keys(shown.shape).filter((key) => !(key in writable.shape)));
+  return z.preprocess((body): unknown => {
+    if (typeof body !== "object" || body === null || Array.isArray(body)) return body;
+    return Object.fromEntries(Object.entries(body).filter(([key]) => !readOnlyFields.has(key)));
+  }, writable);
+}
+
+/** Gives the name that the path's id stands for. */
+export function checkNameOfBody(body: { name?: string }, name: string): string {
+  if ((body.name ?? name) === name) return name;
+  const message = `name must be ${JSON.stringify(name)}, which the id stands for, or be left out.`;
+  throw fieldError({ field: "name", code: "invalid_name", message });
 }

@@ -1,3 +1,4 @@
+import * as calendars from "./calendars.ts";
 import * as jobs from "./jobs.ts";
 import type { Description } from "./operation.ts";
 import * as queues from "./queues.ts";
@@ -5,4 +6,10 @@ import * as schedules from "./schedules.ts";
 import * as system from "./system.ts";
 
 /** Every REST operation, by its tag and its id. */
-export const operations: Record<string, Record<string, Description>> = { schedules, jobs, queues, system };
+export const operations: Record<string, Record<string, Description>> = {
+  schedules,
+  calendars,
+  jobs,
+  queues,
+  system,
+};

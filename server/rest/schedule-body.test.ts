@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import { Cron } from "../../scheduler/index.ts";
-import { checkDescription } from "./schedule-body.ts";
+import { checkDescription, scheduleBodySchema } from "./schedule-body.ts";
+
+const check = (body: object) => () => checkDescription(scheduleBodySchema.parse({ job: "j", ...body }), null);
+
+test("the reading of another kind is known again by the body's own timing", () => {
+  expect(check({ every: 5_400_000, description: "Every 90 minutes" })).not.toThrow();
+  expect(check({ every: 5_400_000, description: "Syncs" })).toThrow(/own words in notes/);
+});
 
 test.each([
   "0 8 * * 1-5",
@@ -13,7 +20,9 @@ test.each([
 ])("the reading of %s is known again by its canonical form", (source) => {
   for (const dayMatch of ["either", "both"] as const) {
     const cron = Cron.parse(source, { dialect: "extended", dayMatch });
-    expect(() => checkDescription(cron.describe(), [cron.canonical])).not.toThrow();
-    expect(() => checkDescription("Sends the digest", [cron.canonical, "bad"])).toThrow(/cannot be set/);
+    expect(check({ description: cron.describe(), canonicalCron: cron.canonical })).not.toThrow();
+    expect(check({ description: "Sends the digest", canonicalCron: cron.canonical, cron: "bad" })).toThrow(
+      /cannot be set/,
+    );
   }
 });

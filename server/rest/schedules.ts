@@ -1,18 +1,19 @@
 import { z } from "zod";
 import { historyEntrySchema } from "../../scheduler/book/entry.ts";
-import { fieldError } from "../../scheduler/errors.ts";
 import { instantSchema } from "../../scheduler/fields.ts";
 import { pageQuerySchema } from "../../scheduler/paging.ts";
+import { previewSchema } from "../../scheduler/schedules/definition.ts";
 import {
   disableOptionsSchema,
   overrideSchema,
+  previewOptionsSchema,
   scheduleFilterSchema,
   scheduleQuerySchema,
 } from "../../scheduler/schedules/requests.ts";
 import { scheduleSchema } from "../../scheduler/schedules/shapes.ts";
 import { nameOfId } from "../http/route.ts";
-import { jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
-import { checkDescription, revisionSchema, scheduleBodySchema } from "./schedule-body.ts";
+import { checkNameOfBody, jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
+import { checkDescription, revisionSchema, scheduleBodySchema, timeZoneSchema } from "./schedule-body.ts";
 
 export const listSchedules = operation({
   method: "GET",
@@ -43,17 +44,23 @@ export const putSchedule = operation({
   role: "admin",
   body: scheduleBodySchema,
   response: scheduleSchema,
-  async handle({ tickbook, actor, param, body: { revision, description, canonicalCron, ...definition } }) {
-    const name = nameOfId(param("id"));
-    if ((definition.name ?? name) !== name) {
-      const message = `name must be ${JSON.stringify(name)}, which the id stands for, or be left out.`;
-      throw fieldError({ field: "name", code: "invalid_name", message });
-    }
-    if (description) {
-      const stored = await tickbook.schedules.get(name);
-      checkDescription(description, [canonicalCron, definition.cron, stored?.cron]);
-    }
+  async handle({ tickbook, actor, param, body }) {
+    const { revision, description, canonicalCron, ...definition } = body;
+    const name = checkNameOfBody(body, nameOfId(param("id")));
+    if (description) checkDescription(body, await tickbook.schedules.get(name));
     return tickbook.schedules.upsert({ ...definition, name }, { actor, revision });
+  },
+});
+
+export const previewSchedule = operation({
+  method: "POST",
+  path: "/api/preview",
+  summary: "List the ticks that a definition would have, and store nothing",
+  role: "viewer",
+  body: previewSchema.extend({ timeZone: timeZoneSchema, ...previewOptionsSchema.shape }),
+  response: z.object({ ticks: z.array(z.date()) }),
+  async handle({ tickbook, body: { from, count, ...definition } }) {
+    return { ticks: await tickbook.schedules.preview(definition, { from, count }) };
   },
 });
 

@@ -21,3 +21,14 @@ test.each([
   const stored = { ...definitionSchema.parse(required), name: "digest", queue: "mail", input, grace };
   expect(definitionSchema.parse(definitionOf(draftOf(stored)))).toEqual(stored);
 });
+
+test("a typed time is in the schedule's zone, and a stored one keeps its milliseconds", () => {
+  const at = [new Date("2027-07-01T07:00:00.123Z")];
+  const stored = {
+    ...definitionSchema.parse({ job: "mail", timeZone: "Europe/Paris", tags: ["a b", "c"], maxRuns: 3 }),
+    at,
+  };
+  const draft = draftOf(stored as never);
+  expect(definitionSchema.parse(definitionOf(draft))).toEqual(stored);
+  expect(definitionOf({ ...draft, at: "2027-07-01T09:00\n" }).at).toEqual([new Date("2027-07-01T07:00Z")]);
+});

@@ -1,6 +1,9 @@
 // A definition as the editor's form has it, and back. The fields and their defaults come from `definitionSchema`.
 import type { z } from "zod";
 import { definitionSchema } from "../../scheduler/schedules/definition.ts";
+import { instantOfText } from "../../scheduler/timing/index.ts";
+import { exactly } from "../../scheduler/timing/units.ts";
+import { isTimeZone } from "../../scheduler/timing/zone.ts";
 import { parseJson } from "../json.ts";
 
 /** Disable and Enable have buttons of their own. */
@@ -9,36 +12,72 @@ const fields = formSchema.keyof().options;
 
 type Values = z.output<typeof formSchema>;
 type Field = keyof Values;
-type TextField = { [Name in Field]-?: Values[Name] extends string | undefined ? Name : never }[Field];
+type TextField = { [Name in Field]-?: Values[Name] extends string | null | undefined ? Name : never }[Field];
 
 /** All text. A blank field takes its default. */
-export type Draft = { [Name in Field]-?: Name extends TextField ? NonNullable<Values[Name]> : string };
+export type Draft = {
+  [Name in Field]-?: Name extends TextField
+    ? NonNullable<Values[Name]> | (null extends Values[Name] ? "" : never)
+    : string;
+};
 
 interface Conversion<Value> {
   toText(value: Value): string;
   /** Gives what `definitionSchema` takes. */
-  fromText(text: string): unknown;
+  fromText(text: string, draft: Draft): unknown;
 }
 
 /** In the largest unit that loses nothing, so that saving it back changes nothing. */
-function durationText(ms: number): string {
-  const units = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
-  const [unit, size] = units.find(([, each]) => ms >= each && ms % each === 0) ?? ["ms", 1];
-  return `${ms / size}${unit}`;
+const duration: Conversion<number> = {
+  toText: (ms) => (ms === 0 ? "0ms" : exactly(ms).short),
+  fromText: String,
+};
+
+/** Anything else goes as it was typed, to be refused. */
+const count: Conversion<number> = {
+  toText: String,
+  fromText: (text) => (/^\d+$/.test(text) ? Number(text) : text),
+};
+
+/** A time that was typed is in the schedule's zone. A bad zone has an error of its own. */
+const instant: Conversion<Date> = {
+  toText: (date) => date.toISOString(),
+  fromText: (text, { timeZone }) =>
+    instantOfText(text, isTimeZone(timeZone.trim()) ? timeZone.trim() : "UTC"),
+};
+
+function listOf<Item>(item: Conversion<Item>, separator: string): Conversion<Item[]> {
+  return {
+    toText: (items) => items.map(item.toText).join(separator),
+    fromText: (text, draft) =>
+      text.split(separator[0]!).flatMap((each) => (each.trim() ? [item.fromText(each.trim(), draft)] : [])),
+  };
 }
 
+const plainText: Conversion<unknown> = { toText: String, fromText: String };
+
 /** Every field that is not text needs one. */
-const conversions: { [Name in Exclude<Field, TextField>]: Conversion<Values[Name]> } = {
+const conversions: { [Name in Exclude<Field, TextField>]: Conversion<NonNullable<Values[Name]>> } = {
   input: {
     toText: (input) => JSON.stringify(input, null, 2),
     fromText: (text) => parseJson(text, "The input", "input"),
   },
-  grace: { toText: durationText, fromText: String },
+  grace: duration,
+  every: duration,
+  spread: duration,
+  maxRuns: count,
+  disableAfterFailures: count,
+  startAt: instant,
+  endAt: instant,
+  at: listOf(instant, "\n"),
+  except: listOf(plainText, "\n"),
+  tags: listOf(plainText, ", "),
+  manual: { toText: (manual) => (manual ? "true" : ""), fromText: () => true },
 };
 
 function conversionOf(field: Field): Conversion<unknown> {
   const all: Partial<Record<Field, Conversion<unknown>>> = conversions;
-  return all[field] ?? { toText: String, fromText: String };
+  return all[field] ?? plainText;
 }
 
 function forEachField<Value>(valueOf: (field: Field) => Value): Record<Field, Value> {
@@ -46,8 +85,11 @@ function forEachField<Value>(valueOf: (field: Field) => Value): Record<Field, Va
 }
 
 export function draftOf(values: Record<Field, unknown>): Draft {
+  // Of an input, null is a value.
   return forEachField((field) =>
-    values[field] === undefined ? "" : conversionOf(field).toText(values[field]),
+    values[field] === undefined || (values[field] === null && field !== "input")
+      ? ""
+      : conversionOf(field).toText(values[field]),
   ) as Draft;
 }
 
@@ -58,9 +100,9 @@ export const defaultDraft: Draft = draftOf(forEachField((field) => whenLeftOut[f
 
 export function definitionOf(draft: Draft): z.input<typeof formSchema> {
   return forEachField((field) => {
-    // A required field goes as it was typed, so that a refusal speaks of that very text.
-    if (!whenLeftOut[field].success) return draft[field];
+    // These go as they were typed, so that a refusal speaks of that very text, and an unchanged cron is no override.
+    if (!whenLeftOut[field].success || (field === "cron" && draft.cron.trim())) return draft[field];
     const text = draft[field].trim();
-    return text === "" ? undefined : conversionOf(field).fromText(text);
+    return text === "" ? undefined : conversionOf(field).fromText(text, draft);
   }) as z.input<typeof formSchema>;
 }

@@ -4,8 +4,9 @@ import { authorisePage } from "../auth/page-access.ts";
 import { assertRole } from "../auth/roles.ts";
 import type { Json } from "../json.ts";
 import { accessView, shellView } from "./access.ts";
+import { calendarsView } from "./calendars.ts";
 import { jobRowsView, jobsView, jobView, logView } from "./jobs.ts";
-import { editorView, recurringView, scheduleRowsView, scheduleView } from "./schedules.ts";
+import { editorView, recurringView, scheduleNamesView, scheduleRowsView, scheduleView } from "./schedules.ts";
 import { auditView, queuesView, systemView } from "./system.ts";
 import { laneRowsView, timelineView } from "./timeline.ts";
 import { forAdmins, type View } from "./view.ts";
@@ -13,10 +14,12 @@ import { forAdmins, type View } from "./view.ts";
 const views = {
   recurring: recurringView,
   scheduleRows: scheduleRowsView,
+  scheduleNames: scheduleNamesView,
   schedule: scheduleView,
   editor: forAdmins(editorView),
   timeline: timelineView,
   laneRows: laneRowsView,
+  calendars: calendarsView,
   jobs: jobsView,
   jobRows: jobRowsView,
   job: jobView,

@@ -12,15 +12,37 @@ export interface Mark {
   durationMs?: number;
   skip?: Pick<
     HistoryEntry,
-    "skipReason" | "lastScheduledFor" | "skippedCount" | "skippedCountExact" | "blockedByJobId"
+    | "skipReason"
+    | "lastScheduledFor"
+    | "skippedCount"
+    | "skippedCountExact"
+    | "blockedByJobId"
+    | "calendar"
+    | "upstream"
   >;
 }
 
 export function markOf(entry: HistoryEntry): Mark {
   const { scheduledFor: at, startedAt, finishedAt } = entry;
   if (entry.skipped) {
-    const { skipReason, lastScheduledFor, skippedCount, skippedCountExact, blockedByJobId } = entry;
-    const skip = { skipReason, lastScheduledFor, skippedCount, skippedCountExact, blockedByJobId };
+    const {
+      skipReason,
+      lastScheduledFor,
+      skippedCount,
+      skippedCountExact,
+      blockedByJobId,
+      calendar,
+      upstream,
+    } = entry;
+    const skip = {
+      skipReason,
+      lastScheduledFor,
+      skippedCount,
+      skippedCountExact,
+      blockedByJobId,
+      calendar,
+      upstream,
+    };
     return { at, outcome: "Skipped", skip };
   }
   return {

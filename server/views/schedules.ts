@@ -5,7 +5,8 @@ import { nameSchema } from "../../scheduler/fields.ts";
 import { pageQuerySchema, type Page } from "../../scheduler/paging.ts";
 import { scheduleFilterSchema, scheduleQuerySchema } from "../../scheduler/schedules/requests.ts";
 import type { Schedule } from "../../scheduler/schedules/shapes.ts";
-import { timingOf, timingWarnings, upcomingTicks } from "../../scheduler/timing/index.ts";
+import { calendarsForPreview } from "./calendars.ts";
+import { loadComing } from "./coming.ts";
 import { defaultDraft, draftOf } from "./draft.ts";
 import { keysSchema, mostKeys } from "./found-rows.ts";
 import { jobTypeNames, policiesOf } from "./job-types.ts";
@@ -45,6 +46,7 @@ export const recurringView = defineView(scheduleQuerySchema, async (tickbook, qu
     list: tickbook.schedules.list(query),
     counts: tickbook.schedules.counts(filter),
     attention: tickbook.system.attention(),
+    labels: tickbook.schedules.labels(),
     nodes: tickbook.system.nodes(),
     health: tickbook.system.health(),
   });
@@ -67,29 +69,35 @@ export const scheduleRowsView = defineView(
   },
 );
 
+const mostNames = 20;
+
+export const scheduleNamesView = defineView(
+  scheduleFilterSchema.pick({ q: true }),
+  async (tickbook, filter) => (await tickbook.schedules.select({ filter })).names.slice(0, mostNames),
+);
+
 const scheduleViewSchema = z.strictObject({ name: nameSchema, page: pageQuerySchema.shape.page });
 
 export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page }) => {
   const schedule = await tickbook.schedules.get(name);
   if (!schedule) return null;
-  const { attention, ...parts } = await together({
+  const { attention, followers, ...parts } = await together({
+    followers: tickbook.schedules.select({ filter: { after: name } }),
     history: loadHistory(tickbook, name, page),
     stats: loadRunStats(tickbook, name),
     audit: tickbook.audit.list({ target: name, targetType: "schedule", pageSize: 8 }),
     attention: tickbook.system.attention({ scheduleName: name }),
   });
-  const now = Date.now();
-  const { usualDurationMs } = parts.stats;
   return {
     ...parts,
     schedule: rowOf(schedule),
     input: schedule.input,
     defaults: defaultDraft,
     policies: policiesOf(tickbook, schedule.job),
-    upcoming: schedule.error ? [] : upcomingTicks(timingOf(schedule), now, 5),
-    warnings: schedule.error ? [] : timingWarnings(timingOf(schedule), { now, usualDurationMs }),
-    // The page has notices of its own for these two.
-    attention: attention.filter(({ kind }) => kind !== "unresolvable" && kind !== "undeclared"),
+    ...(await loadComing(tickbook, schedule, parts.stats.usualDurationMs)),
+    followers: { names: followers.names.slice(0, mostNames), count: followers.names.length },
+    // The page has notices of its own for these.
+    attention: attention.filter(({ kind }) => !["unresolvable", "undeclared", "gave_up"].includes(kind)),
   };
 });
 
@@ -102,8 +110,10 @@ export const editorView = defineView(
       schedule: schedule && rowOf(schedule),
       draft: schedule && draftOf(schedule),
       defaults: defaultDraft,
-      /** The queue of each job type that this process has. */
-      ownQueues: tickbook.jobs.types().map(({ name: job, queue }) => ({ job, queue })),
+      /** The job types that this process has. */
+      ownTypes: tickbook.jobs.types().map(({ policies, ...type }) => type),
+      calendars: await calendarsForPreview(tickbook),
+      owners: (await tickbook.schedules.labels()).owners,
       usualDurationMs: schedule && (await loadRunStats(tickbook, schedule.name)).usualDurationMs,
       jobTypes: jobTypeNames(tickbook, await tickbook.system.nodes()),
     };

@@ -25,12 +25,14 @@ function rowOf({ schedule, entries, ticks, ...lane }: TimelineLane): LaneRow {
 }
 
 export const timelineView = defineView(timelineQuerySchema, async (tickbook, query) => {
-  const { timeline, nodes } = await together({
+  const { timeline, nodes, labels } = await together({
+    labels: tickbook.schedules.labels(),
     timeline: tickbook.schedules.timeline({ ...query, pageSize: 25 }),
     nodes: tickbook.system.nodes(),
   });
   return {
     ...timeline,
+    labels,
     jobTypes: jobTypeNames(tickbook, nodes),
     lanes: timeline.lanes.map(rowOf),
   };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import type { TimingFields } from "@/scheduler/timing/index";
+import type { ShownTiming } from "@/scheduler/timing/index";
 import { ticksAround } from "./fold-ticks";
 
 const minute = 60_000;
-const timing: TimingFields = {
+const timing: ShownTiming = {
   cron: "* * * * *",
   timeZone: "UTC",
   dialect: "strict",

@@ -1,22 +1,25 @@
-import { timingOf, type Timing, type TimingFields } from "@/scheduler/timing/index";
+import { specOfShown, timingOf, type ShownTiming, type Ticks } from "@/scheduler/timing/index";
 
 export interface Fold {
   first: number;
   last: number;
 }
 
-function search(fields: TimingFields): Pick<Timing, "next" | "previous"> {
+/** Where the browser cannot work out the timing, the fold's two ends are still known. */
+const endsOnly: Ticks = { next: () => null, previous: () => null };
+
+function search(fields: ShownTiming): Ticks {
   try {
-    return timingOf(fields);
+    // A shift needs the calendars as they then were.
+    return fields.shift ? endsOnly : timingOf(specOfShown(fields));
   } catch {
-    // Where the browser cannot resolve the timing, the fold's two ends are still known.
-    return { next: () => null, previous: () => null };
+    return endsOnly;
   }
 }
 
 /** Up to `count` of a fold's ticks, oldest first, with the one at or before `instant` near their middle. */
 export function ticksAround(
-  fields: TimingFields,
+  fields: ShownTiming,
   { first, last }: Fold,
   instant: number,
   count: number,

@@ -34,6 +34,11 @@ function Replay({ entry, schedule }: { entry: Entry; schedule: ScheduleRow }): R
   );
 }
 
+/** A follower's job is made when it is due. */
+function dueAt({ source, scheduledFor, createdAt }: Entry, { after, spreadOffset }: ScheduleRow): number {
+  return source === "tick" ? msOf(after ? createdAt : scheduledFor) + spreadOffset : msOf(scheduledFor);
+}
+
 function Result({ entry, schedule }: { entry: Entry; schedule: ScheduleRow }): ReactNode {
   if (!entry.skipped) {
     return (
@@ -84,9 +89,11 @@ function historyColumns(schedule: ScheduleRow): Column<Entry>[] {
       prefix: "Lateness",
       width: "w-21",
       alignEnd: true,
-      cell: ({ startedAt, scheduledFor }) =>
-        startedAt && (
-          <span className="tabular-nums">{formatDuration(msOf(startedAt) - msOf(scheduledFor))}</span>
+      cell: (entry) =>
+        entry.startedAt && (
+          <span className="tabular-nums">
+            {formatDuration(msOf(entry.startedAt) - dueAt(entry, schedule))}
+          </span>
         ),
     },
     {

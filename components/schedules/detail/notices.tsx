@@ -1,12 +1,18 @@
-import { CircleExclamationPoint, Pause, Pencil, Undo2, Unlink } from "lucide-react";
+import { CircleExclamationPoint, Flag, Hourglass, Pause, Pencil, Undo2, Unlink } from "lucide-react";
 import type { ReactNode } from "react";
 import { ForRole } from "@/components/access/caller";
 import { AttentionList } from "@/components/schedules/attention-list";
 import type { ScheduleDetails } from "@/components/schedules/schedule-row";
-import { DisabledWords, OverrideWords, retiredWords } from "@/components/schedules/state-marks";
+import {
+  DisabledWords,
+  finishedWords,
+  OverrideWords,
+  retiredWords,
+} from "@/components/schedules/state-marks";
 import { useScheduleActions } from "@/components/schedules/use-schedule-actions";
 import { ActionButton } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
+import { Wall } from "@/components/ui/time/time";
 
 /** All that is out of the ordinary about a schedule, the gravest first. */
 export function Notices({
@@ -38,6 +44,17 @@ export function Notices({
       {!schedule.enabled && (
         <Callout tone="neutral" icon={Pause} title={<DisabledWords schedule={schedule} />}>
           {schedule.disabledNote}
+        </Callout>
+      )}
+      {schedule.finished && (
+        <Callout tone="neutral" icon={Flag} title="Finished">
+          {finishedWords(schedule)}
+        </Callout>
+      )}
+      {schedule.waitingTick && (
+        <Callout tone="neutral" icon={Hourglass} title="A tick is waiting">
+          The tick of <Wall at={schedule.waitingTick} timeZone={schedule.timeZone} /> runs once the live job
+          has ended.
         </Callout>
       )}
       {schedule.override && (

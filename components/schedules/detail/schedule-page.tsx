@@ -12,11 +12,12 @@ import { useAddress } from "@/components/ui/filters/use-address";
 import { JsonPanel } from "@/components/ui/json-panel";
 import { PageHeader } from "@/components/ui/page-header";
 import { Columns } from "@/components/ui/panel";
+import { expressionOf } from "@/scheduler/timing/expression";
 import type { Snapshot } from "@/server/views/index";
 import { HistoryPanel } from "./history-panel";
 import { Notices } from "./notices";
 import { RunsPanel } from "./runs-panel";
-import { DefinitionPanel, NextTicksPanel, Standing } from "./side-panels";
+import { AboutPanel, DefinitionPanel, NextTicksPanel, Standing } from "./side-panels";
 
 export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): ReactNode {
   const { values, turnTo } = useAddress({ page: parseAsPage });
@@ -34,7 +35,9 @@ export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): Re
       >
         <p className="flex flex-wrap items-center gap-x-3 gap-y-1">
           {schedule.description && <span className="text-ink">{schedule.description}</span>}
-          <code className="rounded-sm border bg-surface px-1.5 py-px text-xs">{schedule.cron}</code>
+          <code className="line-clamp-2 rounded-sm border bg-surface px-1.5 py-px text-xs">
+            {expressionOf(schedule.timing)}
+          </code>
           <span className="flex items-center gap-1">
             <Globe />
             {schedule.timeZone}
@@ -46,6 +49,7 @@ export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): Re
       <Columns
         side={
           <>
+            <AboutPanel schedule={schedule} />
             <NextTicksPanel details={details} />
             <DefinitionPanel details={details} />
             <JsonPanel title="Input" value={details.input} />

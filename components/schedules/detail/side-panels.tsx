@@ -1,13 +1,18 @@
 import type { ReactNode } from "react";
 import { PolicyFacts, TypeAndQueueFacts } from "@/components/jobs/job-type-facts";
+import { paths } from "@/components/paths";
 import { choices } from "@/components/schedules/choices";
 import { LastExecution, LastResult, NextExecution } from "@/components/schedules/executions";
+import { NameLinks } from "@/components/schedules/name-links";
 import { skipsTick, type ScheduleDetails, type ScheduleRow } from "@/components/schedules/schedule-row";
 import { TickList } from "@/components/schedules/tick-list";
 import { Fact, Facts } from "@/components/ui/facts";
+import { LinkedText } from "@/components/ui/linked-text";
 import { Panel } from "@/components/ui/panel";
 import { formatDuration } from "@/components/ui/time/format";
+import { TickTime } from "@/components/ui/time/time";
 import { keysOf } from "@/components/ui/words";
+import { counted, formatCount } from "@/scheduler/words";
 
 export function Standing({ schedule }: { schedule: ScheduleRow }): ReactNode {
   const parts = {
@@ -30,7 +35,7 @@ export function Standing({ schedule }: { schedule: ScheduleRow }): ReactNode {
 }
 
 export function NextTicksPanel({ details: { schedule, upcoming } }: { details: ScheduleDetails }): ReactNode {
-  if (schedule.error) return null;
+  if (schedule.error || schedule.finished || schedule.manual) return null;
   return (
     <Panel title="Next ticks" aside={schedule.timeZone}>
       <div className="px-4 py-2">
@@ -45,18 +50,86 @@ export function NextTicksPanel({ details: { schedule, upcoming } }: { details: S
   );
 }
 
+export function AboutPanel({ schedule: { notes, owner, tags } }: { schedule: ScheduleRow }): ReactNode {
+  if (!notes && !owner && tags.length === 0) return null;
+  return (
+    <Panel title="About">
+      <div className="divide-y">
+        {notes && (
+          <div className="px-4 py-3">
+            <LinkedText text={notes} />
+          </div>
+        )}
+        {(owner || tags.length > 0) && (
+          <Facts>
+            {owner && (
+              <Fact label="Owner">
+                <NameLinks names={[owner]} hrefOf={() => paths.schedules({ owner })} />
+              </Fact>
+            )}
+            {tags.length > 0 && (
+              <Fact label="Tags">
+                <NameLinks names={tags} hrefOf={(tag) => paths.schedules({ tag })} />
+              </Fact>
+            )}
+          </Facts>
+        )}
+      </div>
+    </Panel>
+  );
+}
+
+/** Only those that are set. */
+function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDetails }): ReactNode {
+  const {
+    name,
+    after,
+    startAt,
+    endAt,
+    maxRuns,
+    runsLeft,
+    except,
+    spread,
+    spreadOffset,
+    disableAfterFailures,
+    timeZone,
+  } = schedule;
+  const facts = {
+    Follows: after && <NameLinks names={[after]} />,
+    "Followed by": followers.count > 0 && <NameLinks {...followers} all={paths.schedules({ after: name })} />,
+    Starts: startAt && <TickTime at={startAt} timeZone={timeZone} />,
+    Ends: endAt && <TickTime at={endAt} timeZone={timeZone} />,
+    "Runs left": maxRuns && `${formatCount(runsLeft!)} of ${formatCount(maxRuns)}`,
+    "Leaves out": except.length > 0 && (
+      <NameLinks names={except} hrefOf={(calendar) => paths.calendars({ name: calendar })} />
+    ),
+    Spread:
+      spread && `Starts ${formatDuration(spreadOffset)} after its tick, within ${formatDuration(spread)}`,
+    "Disable after": disableAfterFailures && `${counted(disableAfterFailures, "failed run")} in a row`,
+  };
+  return Object.entries(facts).map(
+    ([label, value]) =>
+      value && (
+        <Fact key={label} label={label}>
+          {value}
+        </Fact>
+      ),
+  );
+}
+
 export function DefinitionPanel({ details }: { details: ScheduleDetails }): ReactNode {
   const { schedule, policies, defaults } = details;
   const chosen = keysOf(choices).filter(
-    (field) => !choices[field].isRare || schedule[field] !== defaults[field],
+    (field) => !choices[field].isRare || (schedule[field] ?? "") !== defaults[field],
   );
   return (
     <Panel title="Definition" aside={schedule.declared && "Declared in a file"}>
       <Facts>
         <TypeAndQueueFacts job={schedule.job} queue={schedule.queue} />
+        <TimingFacts details={details} />
         {chosen.map((field) => (
           <Fact key={field} label={choices[field].label}>
-            {(choices[field].options as Record<string, string>)[schedule[field]]}
+            {(choices[field].options as Record<string, string>)[schedule[field] ?? ""]}
           </Fact>
         ))}
         <Fact label="Grace">{formatDuration(schedule.grace)}</Fact>

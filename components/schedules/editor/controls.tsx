@@ -1,31 +1,40 @@
 import type { ReactNode } from "react";
+import { choices } from "@/components/schedules/choices";
 import { Button } from "@/components/ui/button";
 import { Combobox } from "@/components/ui/combobox";
 import type { ControlProps } from "@/components/ui/field";
 import { currentTime, useViewerZone } from "@/components/ui/time/clock";
 import { wallTime } from "@/components/ui/time/wall-time";
+import type { FieldError } from "@/scheduler/errors";
 import { currentZoneName, formerZoneName, listZones } from "@/scheduler/timing/index";
 import type { Draft } from "@/server/views/draft";
 import type { Editor } from "./use-editor";
 
-/** Puts the text into the field, and the focus too, since the button then goes away. */
-export function Suggestion({
-  editor,
-  field,
-  text,
-}: {
+interface RemediesProps extends Pick<FieldError, "suggestion" | "dialect"> {
   editor: Editor;
   field: keyof Draft;
-  text: string;
-}): ReactNode {
-  function apply(): void {
-    editor.change({ [field]: text });
-    document.querySelector<HTMLElement>(`[data-field=${field}]`)?.focus();
+}
+
+/** Each makes its change and gives the field the focus, since the button then goes away. */
+export function Remedies({ editor, field, suggestion, dialect }: RemediesProps): ReactNode {
+  function remedy(changes: Partial<Draft>, words: ReactNode): ReactNode {
+    function apply(): void {
+      editor.change(changes);
+      document.querySelector<HTMLElement>(`[data-field=${field}]`)?.focus();
+    }
+    return (
+      <Button small className="mt-1.5 mr-1.5 max-w-full text-ink" onClick={apply}>
+        Use {words}
+      </Button>
+    );
   }
   return (
-    <Button small className="mt-1.5 max-w-full text-ink" onClick={apply}>
-      Use <code className="truncate">{text}</code>
-    </Button>
+    <>
+      {suggestion && remedy({ [field]: suggestion }, <code className="truncate">{suggestion}</code>)}
+      {dialect &&
+        !editor.isDeclared &&
+        remedy({ dialect }, `the ${choices.dialect.options[dialect].split(":")[0]} dialect`)}
+    </>
   );
 }
 
@@ -53,13 +62,17 @@ export function TextInput({
   );
 }
 
-export function JsonInput({ onChange, ...control }: BoundControl): ReactNode {
+export function TextArea({
+  onChange,
+  className,
+  ...control
+}: Omit<BoundControl, "disabled"> & { className: string; rows?: number }): ReactNode {
   return (
     <textarea
       {...control}
       spellCheck={false}
       autoCapitalize="none"
-      className="control block field-sizing-content max-h-80 min-h-18 font-mono"
+      className={`control block field-sizing-content max-h-80 ${className}`}
       onChange={(event) => onChange(event.target.value)}
     />
   );

@@ -1,7 +1,17 @@
+import { knownZone } from "@/components/ui/time/wall-time";
 import { keysOf } from "@/components/ui/words";
 import type { AuditChanges } from "@/db/vocabulary";
 import type { FieldError } from "@/scheduler/errors";
-import { timingFaults, timingOf, type Timing } from "@/scheduler/timing/index";
+import {
+  instantOfText,
+  needsAnchor,
+  specOfShown,
+  timingFaults,
+  timingOf,
+  type Timing,
+  type TimingSpec,
+} from "@/scheduler/timing/index";
+import { durationIn, secondMs } from "@/scheduler/timing/units";
 import type { Draft } from "@/server/views/draft";
 import type { ViewData } from "@/server/views/index";
 
@@ -11,8 +21,10 @@ export interface Version {
   revision: number;
 }
 
-export function ownQueueOf(job: string, { ownQueues }: ViewData<"editor">): string | undefined {
-  return ownQueues.find((each) => each.job === job.trim())?.queue;
+export type OwnType = ViewData<"editor">["ownTypes"][number];
+
+export function ownTypeOf(job: string, { ownTypes }: ViewData<"editor">): OwnType | undefined {
+  return ownTypes.find(({ name }) => name === job.trim());
 }
 
 export function storedVersion(data: ViewData<"editor">): Version {
@@ -20,7 +32,7 @@ export function storedVersion(data: ViewData<"editor">): Version {
   // The grace shows its default as a placeholder.
   if (!schedule || !draft) return { draft: { ...defaults, grace: "" }, revision: 0 };
   // Left blank, the queue follows the job type when that is changed.
-  const queue = schedule.queue === ownQueueOf(schedule.job, data) ? "" : schedule.queue;
+  const queue = schedule.queue === ownTypeOf(schedule.job, data)?.queue ? "" : schedule.queue;
   return { draft: { ...draft, queue }, revision: schedule.revision };
 }
 
@@ -40,21 +52,54 @@ export function merged(base: Draft, mine: Draft, theirs: Draft): Draft {
 }
 
 export interface CheckedTiming {
-  /** Null until both the expression and the zone are good. */
+  spec: TimingSpec;
+  /** Null until both the timing and the zone are good. */
   timing: Timing | null;
   reading: string | null;
   errors: FieldError[];
 }
 
-/** Runs the scheduler's own parser on what has been typed so far. A blank expression is not yet an error. */
-export function checkTiming(draft: Draft, defaults: Draft): CheckedTiming {
-  const fields = { ...draft, timeZone: draft.timeZone.trim() || defaults.timeZone };
-  const faults = timingFaults(fields);
-  const zoneFaults = faults.filter(({ field }) => field === "timeZone");
-  const isReadable = faults.length === zoneFaults.length;
+function specOfDraft(draft: Draft, { defaults, calendars }: ViewData<"editor">): TimingSpec {
+  const timeZone = draft.timeZone.trim() || defaults.timeZone;
+  const instantsIn = (text: string): Date[] =>
+    text.split("\n").flatMap((each) => (each ? instantOfText(each, knownZone(timeZone)) : []));
+  const every = durationIn(draft.every);
+  const shown = {
+    ...draft,
+    timeZone,
+    cron: draft.cron.trim(),
+    every: every >= secondMs ? every : null,
+    at: instantsIn(draft.at),
+    after: draft.after.trim(),
+    manual: draft.manual !== "",
+    startAt: instantsIn(draft.startAt)[0],
+    endAt: instantsIn(draft.endAt)[0],
+    except: draft.except.split("\n").filter(Boolean),
+    shift: draft.shift || null,
+  };
+  return specOfShown(shown, calendars);
+}
+
+/** A timing that counts from when it was first stored goes on from there. */
+function anchorOf(data: ViewData<"editor">, now: number): number {
+  const { schedule, draft } = data;
+  const from = schedule && "from" in schedule.timing && schedule.timing.from;
+  return from && draft && needsAnchor(specOfDraft(draft, data)) ? Date.parse(from) : now;
+}
+
+/** Runs the scheduler's own checks on what has been typed so far. A blank timing is not yet an error. */
+export function checkTiming(draft: Draft, data: ViewData<"editor">, now: number): CheckedTiming {
+  const typed = specOfDraft(draft, data);
+  const faults = timingFaults(typed);
+  const spec = { ...typed, anchor: anchorOf(data, now) };
+  const isReadable =
+    faults.length === 0 || (faults.every(({ field }) => field === "timeZone") && spec.cron !== "");
   return {
-    timing: faults.length === 0 ? timingOf(fields) : null,
-    reading: isReadable ? timingOf({ ...fields, timeZone: "UTC" }).describe() : null,
-    errors: draft.cron.trim() === "" ? zoneFaults : faults,
+    spec,
+    timing: faults.length === 0 ? timingOf(spec) : null,
+    reading: isReadable
+      ? timingOf(faults.length === 0 ? spec : { ...spec, timeZone: "UTC" }).describe()
+      : null,
+    errors: faults.filter(({ field }) => field !== "cron" || spec.cron !== ""),
   };
 }

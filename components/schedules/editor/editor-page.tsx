@@ -10,8 +10,8 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Snapshot } from "@/server/views/index";
-import { Section } from "./form-fields";
 import { Preview } from "./preview";
+import { Section } from "./section";
 import { useEditor, type Editor } from "./use-editor";
 
 function Notice({ editor }: { editor: Editor }): ReactNode {
@@ -81,7 +81,7 @@ export function EditorPage({ initial }: { initial: Snapshot<"editor"> }): ReactN
   );
   if (initial.data.schedule && !schedule && !editor.isEdited) return <Missing what="schedule" />;
 
-  const declared = schedule?.declared ?? false;
+  const declared = editor.isDeclared;
   const parent = schedule
     ? { label: schedule.name, href: paths.schedule(schedule.name) }
     : { label: "Recurring jobs", href: paths.schedules() };
@@ -104,11 +104,13 @@ export function EditorPage({ initial }: { initial: Snapshot<"editor"> }): ReactN
         }}
       >
         <Section title="When" editor={editor} data={data} />
-        <div className="flex flex-col gap-4 lg:sticky lg:top-16 lg:row-span-4">
+        <div className="flex flex-col gap-4 lg:sticky lg:top-16 lg:row-span-6">
           <Preview editor={editor} data={data} />
         </div>
+        <Section title="Limits and calendars" editor={editor} data={data} />
         <Section title="What to run" editor={editor} data={data} />
         <Section title="Policies" editor={editor} data={data} />
+        <Section title="Notes, owner and tags" editor={editor} data={data} />
         <div className="sticky bottom-0 -my-3 flex flex-col gap-3 bg-canvas py-3">
           <Notice editor={editor} />
           <div className="flex justify-end gap-2">

@@ -1,29 +1,35 @@
-import { Fragment, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { choices } from "@/components/schedules/choices";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Combobox } from "@/components/ui/combobox";
-import { Field } from "@/components/ui/field";
-import { Panel } from "@/components/ui/panel";
 import { Select } from "@/components/ui/select";
-import { keysOf } from "@/components/ui/words";
 import type { Draft } from "@/server/views/draft";
 import type { ViewData } from "@/server/views/index";
-import { JsonInput, Suggestion, TextInput, ZoneInput, type BoundControl } from "./controls";
+import { TextArea, TextInput, ZoneInput, type BoundControl } from "./controls";
+import { InputField } from "./input-field";
+import { PatternBuilder } from "./pattern-builder";
+import { CalendarsInput, InstantInput, InstantsInput, IntervalInput, UpstreamInput } from "./timing-controls";
 import type { Editor } from "./use-editor";
 
-interface FormField {
-  section: "When" | "What to run" | "Policies";
+export interface FormField {
+  section: "When" | "Limits and calendars" | "What to run" | "Policies" | "Notes, owner and tags";
   label: string;
   help?: ReactNode;
-  control(bound: BoundControl): ReactNode;
+  /** Left out where `lead` is all that it shows. */
+  control?(bound: BoundControl): ReactNode;
+  /** Its control is several controls. */
+  group?: boolean;
   /** Takes a whole row. */
   wide?: boolean;
-  /** Stands on a row of its own after the field. */
+  /** Stand on rows of their own, before and after the field. */
+  lead?: ReactNode;
   notice?: ReactNode;
+  /** It has no bearing, as the rest of the form stands. */
+  hidden?: boolean;
 }
 
-interface FormProps {
+export interface FormProps {
   editor: Editor;
   data: ViewData<"editor">;
 }
@@ -38,23 +44,84 @@ function choice(field: keyof typeof choices, help: string): FormField {
   };
 }
 
+function text(section: FormField["section"], label: string, help: string, placeholder?: string): FormField {
+  return { section, label, help, control: (bound) => <TextInput {...bound} placeholder={placeholder} /> };
+}
+
 /** In the order of the form. A field that is added to `definitionSchema` fails the type check until it is here. */
-function formFields({
-  editor,
-  data: { schedule, jobTypes, defaults },
-}: FormProps): Record<keyof Draft, FormField> {
-  const { draft, checked, ownQueue } = editor;
-  const [job, queue] = [draft.job.trim(), draft.queue.trim()];
+export function formFields({ editor, data }: FormProps): Record<keyof Draft, FormField> {
+  const { schedule, jobTypes, defaults, calendars, owners } = data;
+  const { draft, checked, kind, jobType } = editor;
+  const [job, queue, ownQueue] = [draft.job.trim(), draft.queue.trim(), jobType?.queue];
   const isUnknownType = job !== "" && !jobTypes.includes(job);
   const keepsOldQueue = job !== schedule?.job && queue === schedule?.queue && queue !== ownQueue;
+  const timeZone = draft.timeZone.trim() || defaults.timeZone;
+  const bound = (label: string, help: string): FormField => ({
+    section: "Limits and calendars",
+    label,
+    help,
+    control: (control) => <InstantInput {...control} timeZone={timeZone} />,
+  });
+  const countsFromStart = kind === "every" || kind === "rrule";
   return {
     cron: {
       section: "When",
       label: "Cron",
       help: checked.reading ?? "Minute, hour, day, month, weekday. Seconds may go first.",
       control: (bound) => <TextInput {...bound} placeholder="0 8 * * 1-5" className="font-mono" />,
+      hidden: kind !== "cron",
     },
+    rrule: {
+      section: "When",
+      label: "Rule",
+      help: checked.reading ?? "A recurrence rule of RFC 5545, as calendars write it.",
+      lead: <PatternBuilder rule={draft.rrule} onChange={(rrule) => editor.change({ rrule })} />,
+      control: (bound) => <TextArea {...bound} rows={1} className="font-mono text-xs/5" />,
+      wide: true,
+      hidden: kind !== "rrule",
+    },
+    every: {
+      section: "When",
+      label: "Every",
+      help: `Elapsed time, counted from ${draft.startAt ? "its start" : "when it is first saved"}.`,
+      control: (bound) => <IntervalInput {...bound} />,
+      hidden: kind !== "every",
+    },
+    at: {
+      section: "When",
+      label: "Date and time",
+      control: (bound) => <InstantsInput {...bound} timeZone={timeZone} />,
+      hidden: kind !== "at",
+    },
+    after: {
+      section: "When",
+      label: "Follows",
+      help: "It runs for each tick that the other completes. A trigger of the other is no tick.",
+      control: (bound) => <UpstreamInput {...bound} own={draft.name} />,
+      hidden: kind !== "after",
+    },
+    manual: { section: "When", label: "By hand", hidden: true },
     timeZone: { section: "When", label: "Time zone", control: (bound) => <ZoneInput {...bound} /> },
+
+    startAt: bound(
+      "Starts",
+      countsFromStart ? "It counts from here, and has no tick before." : "It has no tick before this.",
+    ),
+    endAt: bound("Ends", "It has no tick after this."),
+    except: {
+      section: "Limits and calendars",
+      label: "Leave out",
+      control: (bound) => <CalendarsInput {...bound} calendars={calendars} />,
+      group: true,
+      wide: true,
+    },
+    shift: {
+      ...choice("shift", "To pass over weekends too, choose a calendar that has them."),
+      section: "Limits and calendars",
+      hidden: (!draft.except || kind === "after") && !draft.shift,
+    },
+    maxRuns: text("Limits and calendars", "Most runs", "Skips and triggers don’t count.", "No limit"),
+
     job: {
       section: "What to run",
       label: "Job type",
@@ -78,65 +145,46 @@ function formFields({
         />
       ),
     },
-    input: {
-      section: "What to run",
-      label: "Input",
-      help: "JSON, copied into each job. Optional.",
-      control: (bound) => <JsonInput {...bound} />,
-      wide: true,
-    },
+    input: { section: "What to run", label: "Input", lead: <InputField editor={editor} /> },
+
     overlap: choice("overlap", "When a tick comes and the last job has not finished."),
     catchUp: choice("catchUp", "After an outage."),
-    grace: {
-      section: "Policies",
-      label: "Grace",
-      help: "How late a tick may be and still run, such as 30s or 5m.",
-      control: (bound) => <TextInput {...bound} placeholder={defaults.grace} />,
+    grace: text(
+      "Policies",
+      "Grace",
+      "How late a tick may be and still run, such as 30s or 5m.",
+      defaults.grace,
+    ),
+    queue: text("Policies", "Queue", "Defaults to the job type’s.", ownQueue),
+    spread: text(
+      "Policies",
+      "Spread",
+      "Starts each job a fixed while after its tick, below this, such as 10m.",
+      "None",
+    ),
+    disableAfterFailures: text("Policies", "Disable after", "So many failed runs in a row.", "Never"),
+    dialect: { ...choice("dialect", "What the expression may hold."), hidden: kind !== "cron" },
+    dayMatch: {
+      ...choice("dayMatch", "Where both the day and the weekday are set."),
+      hidden: kind !== "cron",
     },
-    queue: {
-      section: "Policies",
-      label: "Queue",
-      help: "Defaults to the job type’s.",
-      control: (bound) => <TextInput {...bound} placeholder={ownQueue} />,
+    repeatedHour: {
+      ...choice("repeatedHour", "When clocks go back."),
+      hidden: kind !== "cron" && kind !== "rrule",
     },
-    dialect: choice("dialect", "What the expression may hold."),
-    dayMatch: choice("dayMatch", "Where both the day and the weekday are set."),
-    repeatedHour: choice("repeatedHour", "When clocks go back."),
+
+    notes: {
+      section: "Notes, owner and tags",
+      label: "Notes",
+      help: "What it is for, and what to do when it fails. Web addresses become links.",
+      control: (bound) => <TextArea {...bound} className="min-h-14" />,
+      wide: true,
+    },
+    owner: {
+      section: "Notes, owner and tags",
+      label: "Owner",
+      control: (bound) => <Combobox {...bound} things="Teams in use" options={owners} />,
+    },
+    tags: text("Notes, owner and tags", "Tags", "With commas between them."),
   };
-}
-
-/** A section's fields, bound to the draft, with their errors and their one-click remedies. */
-export function Section({ title, editor, data }: FormProps & { title: FormField["section"] }): ReactNode {
-  const all = formFields({ editor, data });
-  // A declared schedule takes only a new time, as an override.
-  const disabled = title !== "When" && data.schedule?.declared === true;
-
-  const fields = keysOf(all).map((field) => {
-    const { section, label, help, control, wide, notice } = all[field];
-    if (section !== title) return null;
-    const onChange = (value: string): void => editor.change({ [field]: value });
-    const errors = editor.errorsAt(field).map(({ message, suggestion }) => (
-      <div key={message}>
-        <p>{message}</p>
-        {suggestion && <Suggestion editor={editor} field={field} text={suggestion} />}
-      </div>
-    ));
-    return (
-      <Fragment key={field}>
-        <div className={wide ? "sm:col-span-2" : undefined}>
-          <Field label={label} help={help} error={errors.length > 0 && errors}>
-            {(ties) =>
-              control({ ...ties, "data-field": field, value: editor.draft[field], disabled, onChange })
-            }
-          </Field>
-        </div>
-        {notice && <div className="sm:col-span-2">{notice}</div>}
-      </Fragment>
-    );
-  });
-  return (
-    <Panel title={title}>
-      <div className="grid grid-cols-1 gap-4 p-4 sm:grid-cols-2">{fields}</div>
-    </Panel>
-  );
 }

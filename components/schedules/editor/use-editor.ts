@@ -5,8 +5,10 @@ import { toast } from "sonner";
 import { useDraft } from "@/components/live/use-draft";
 import { usePerform } from "@/components/live/use-perform";
 import { paths } from "@/components/paths";
+import { useClock } from "@/components/ui/time/clock";
 import type { AuditChanges } from "@/db/vocabulary";
 import type { FieldError } from "@/scheduler/errors";
+import { kindNames, zoneOfRule, type Kind } from "@/scheduler/timing/index";
 import type { Refusal } from "@/server/actions/action";
 import { saveSchedule } from "@/server/actions/schedules";
 import type { Draft } from "@/server/views/draft";
@@ -16,11 +18,13 @@ import {
   checkTiming,
   differs,
   merged,
-  ownQueueOf,
+  ownTypeOf,
   storedVersion,
   type CheckedTiming,
+  type OwnType,
   type Version,
 } from "./draft";
+import { firstPattern, ruleOf } from "./pattern";
 
 export interface Editor {
   draft: Draft;
@@ -29,8 +33,13 @@ export interface Editor {
   isEdited: boolean;
   /** Whether the edits were made before the page was last loaded. */
   isRestored: boolean;
-  /** The chosen job type's queue, where this node knows it. */
-  ownQueue: string | undefined;
+  isDeclared: boolean;
+  /** Where this node knows it. */
+  jobType: OwnType | undefined;
+  kind: Kind;
+  chooseKind(kind: Kind): void;
+  /** To the minute. */
+  now: number;
   change(changes: Partial<Draft>): void;
   errorsAt(field: keyof Draft): FieldError[];
   /** A refusal that no field accounts for. */
@@ -49,6 +58,14 @@ interface Edit {
   draft: Draft;
 }
 
+const noTiming: Record<Kind, string> = { cron: "", every: "", rrule: "", at: "", after: "", manual: "" };
+const firstTimings: Record<Kind, string> = {
+  ...noTiming,
+  every: "1h",
+  rrule: ruleOf(firstPattern),
+  manual: "true",
+};
+
 /** An error at `input.list` stands at the field `input`. */
 function fieldOf(error: FieldError): string {
   return error.field.split(".")[0]!;
@@ -65,6 +82,9 @@ export function useEditor(
     stage === "saved" ? null : edit,
   );
   const [refusal, setRefusal] = useState<Refusal | null>(null);
+  // A kind stays chosen while its field is blank, and keeps its text while another is tried.
+  const [chosen, setChosen] = useState<{ kind?: Kind; texts: Partial<Draft> }>({ texts: {} });
+  const now = useClock((time) => time - (time % 60_000));
   const router = useRouter();
   const perform = usePerform();
 
@@ -72,21 +92,37 @@ export function useEditor(
   const base = typed && differs(typed.draft, stored.draft) ? typed.base : stored;
   // A draft from before an upgrade may lack a field.
   const draft = { ...stored.draft, ...typed?.draft };
-  const checked = checkTiming(draft, data.defaults);
+  const checked = checkTiming(draft, data, now);
+  const kind =
+    kindNames.find((each) => draft[each]) ??
+    chosen.kind ??
+    kindNames.find((each) => stored.draft[each]) ??
+    "cron";
+  const jobType = ownTypeOf(draft.job, data);
   const isEdited = differs(base.draft, draft);
+  const isDeclared = data.schedule?.declared === true;
   const saving = stage !== "editing";
   // While it is saving, the newer revision may be this edit's own.
   const isOvertaken = stored.revision !== base.revision && !saving;
-  const refusedFields = refusal?.errors.filter((error) => fieldOf(error) in draft) ?? [];
+  // The engine knows nothing of which kind was chosen, where its field was left blank.
+  const refused = refusal?.errors.map((error) =>
+    error.field === "cron" && !draft.cron.trim()
+      ? { ...error, field: kind, message: "Say when it runs." }
+      : error,
+  );
+  const refusedFields = refused?.filter((error) => fieldOf(error) in draft) ?? [];
 
   async function save(): Promise<void> {
     const name = draft.name.trim() || draft.job.trim();
+    // A form in which nothing was filled in is an empty object.
+    const isBlankForm =
+      jobType?.inputSchema?.type === "object" && !draft.input.trim() && draft.job !== data.schedule?.job;
     const editorPath = location.pathname;
     setStage("saving");
     setRefusal(null);
     const worked = await perform({
       verb: `save ${name}`,
-      send: (ticket) => saveSchedule(ticket, draft, base.revision),
+      send: (ticket) => saveSchedule(ticket, isBlankForm ? { ...draft, input: "{}" } : draft, base.revision),
       onDone() {
         toast.success(`${base.revision > 0 ? "Saved" : "Created"} ${name}`);
         if (location.pathname !== editorPath) return;
@@ -103,6 +139,21 @@ export function useEditor(
     setStage(worked ? "saved" : "editing");
   }
 
+  function change(given: Partial<Draft>): void {
+    // A rule that is pasted in place of a cron, or that names its zone, needs no second step.
+    const changes: Partial<Draft> =
+      /FREQ=/i.test(given.cron ?? "") && !isDeclared ? { cron: "", rrule: given.cron } : { ...given };
+    const timeZone = changes.rrule && zoneOfRule(changes.rrule);
+    if (timeZone) changes.timeZone = timeZone;
+    if (changes.except === "") changes.shift = "";
+    if (changes.rrule) setChosen((old) => ({ ...old, kind: "rrule" }));
+    update((newest) => ({ base, draft: { ...draft, ...newest?.draft, ...changes } }));
+    // Another dialect may accept the expression, and another job type the input.
+    const touched = [...Object.keys(changes), changes.dialect && "cron", changes.job && "input"];
+    const errors = refusedFields.filter((error) => !touched.includes(fieldOf(error)));
+    setRefusal(refusal && errors.length > 0 ? { ...refusal, errors } : null);
+  }
+
   function restart(edit: Edit | null): void {
     update(() => edit);
     setRefusal(null);
@@ -114,15 +165,17 @@ export function useEditor(
     saving,
     isEdited,
     isRestored: isRestored && isEdited && !saving,
-    ownQueue: ownQueueOf(draft.job, data),
+    isDeclared,
+    jobType,
+    kind,
+    now,
     failure: refusal && refusedFields.length === 0 && !isOvertaken ? refusal.message : null,
     conflict: !isOvertaken ? null : data.schedule ? changesBetween(base.draft, stored.draft) : "deleted",
-    change(changes) {
-      update((newest) => ({ base, draft: { ...draft, ...newest?.draft, ...changes } }));
-      // Another dialect may accept the expression, and another job type the input.
-      const touched = [...Object.keys(changes), changes.dialect && "cron", changes.job && "input"];
-      const errors = refusedFields.filter((error) => !touched.includes(fieldOf(error)));
-      setRefusal(refusal && errors.length > 0 ? { ...refusal, errors } : null);
+    change,
+    chooseKind(next) {
+      const texts = { ...chosen.texts, [kind]: draft[kind] };
+      setChosen({ kind: next, texts });
+      change({ ...noTiming, [next]: texts[next] || firstTimings[next] });
     },
     errorsAt(field) {
       const found = checked.errors.filter((error) => error.field === field);

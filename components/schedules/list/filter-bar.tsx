@@ -1,12 +1,16 @@
 import type { ReactNode } from "react";
 import { FilterBar, FilterChip, FilterSelect } from "@/components/ui/filters/filter-controls";
 import { SearchBox } from "@/components/ui/filters/search-box";
+import { keysOf } from "@/components/ui/words";
 import { MissedSince } from "./misses";
 import { isAboutMisses, type ScheduleFilters } from "./search-params";
+
+const chips = { namePrefix: "Name starts with", calendar: "Leaves out", after: "Follows" };
 
 interface ScheduleFilterBarProps {
   filters: ScheduleFilters;
   jobTypes: string[];
+  labels: { owners: string[]; tags: string[] };
   onChange: (changes: Partial<ScheduleFilters>) => void;
   children: ReactNode;
 }
@@ -14,6 +18,7 @@ interface ScheduleFilterBarProps {
 export function ScheduleFilterBar({
   filters,
   jobTypes,
+  labels,
   onChange,
   children,
 }: ScheduleFilterBarProps): ReactNode {
@@ -26,11 +31,26 @@ export function ScheduleFilterBar({
         options={jobTypes}
         onChange={(job) => onChange({ job })}
       />
-      <FilterChip
-        label="Name starts with"
-        value={filters.namePrefix}
-        onClear={() => onChange({ namePrefix: null })}
-      />
+      {(["owner", "tag"] as const).map(
+        (field) =>
+          (labels[`${field}s`].length > 0 || filters[field]) && (
+            <FilterSelect
+              key={field}
+              noun={field}
+              value={filters[field]}
+              options={labels[`${field}s`]}
+              onChange={(value) => onChange({ [field]: value })}
+            />
+          ),
+      )}
+      {keysOf(chips).map((field) => (
+        <FilterChip
+          key={field}
+          label={chips[field]}
+          value={filters[field]}
+          onClear={() => onChange({ [field]: null })}
+        />
+      ))}
       {isAboutMisses(filters) && <MissedSince since={filters.missedSince} onChange={onChange} />}
       {children}
     </FilterBar>

@@ -1,6 +1,6 @@
 "use client";
 
-import { ChartGantt, CircleX, Pause, Play, SkipForward, TriangleExclamationPoint } from "lucide-react";
+import { ChartGantt, CircleX, Flag, Pause, Play, SkipForward, TriangleExclamationPoint } from "lucide-react";
 import type { ReactNode } from "react";
 import { useHasRole } from "@/components/access/caller";
 import { fetchView } from "@/components/live/fetch-view";
@@ -45,6 +45,17 @@ function StatusTabs({ counts, ...choice }: StatusTabsProps): ReactNode {
         { value: "unmade", label: "Missed", count: counts.unmade, tone: "skipped", icon: SkipForward },
         { value: "running", label: "Running", count: counts.running, tone: "active", icon: Play },
         { value: "disabled", label: "Disabled", count: counts.disabled, tone: "neutral", icon: Pause },
+        ...(counts.finished > 0 || choice.value === "finished"
+          ? [
+              {
+                value: "finished",
+                label: "Finished",
+                count: counts.finished,
+                tone: "neutral",
+                icon: Flag,
+              } as const,
+            ]
+          : []),
         {
           value: "attention",
           label: "Attention",
@@ -61,7 +72,7 @@ export function SchedulesPage({ initial }: { initial: Snapshot<"recurring"> }): 
   const { values, refine, turnTo, isFiltered, clearFilters } = useAddress(schedulesParams);
   const { sort, page, ...filters } = values;
   const view = useLiveView(initial, given(values));
-  const { schedules, counts, attention, jobTypes, condition } = view.data;
+  const { schedules, counts, attention, jobTypes, labels, condition } = view.data;
   const filter = given(filters);
   const source: RowSource<ScheduleRow> = {
     filter,
@@ -72,7 +83,7 @@ export function SchedulesPage({ initial }: { initial: Snapshot<"recurring"> }): 
   const canSelect = useHasRole("operator");
   const noneYet = counts.total === 0 && !isFiltered && !view.loading;
   // A declaration that was never stored needs attention too, though it has no row and matches no search.
-  const isSearch = Boolean(filters.q ?? filters.job ?? filters.namePrefix ?? filters.missedSince);
+  const isSearch = Object.keys(filter).some((field) => field !== "status");
   const unstored = isSearch
     ? []
     : attention.filter((item) => item.kind === "bad_declaration" && item.scheduleName === null);
@@ -90,7 +101,7 @@ export function SchedulesPage({ initial }: { initial: Snapshot<"recurring"> }): 
       )}
       <AttentionList items={attention} />
       {!noneYet && (
-        <ScheduleFilterBar filters={filters} jobTypes={jobTypes} onChange={refine}>
+        <ScheduleFilterBar filters={filters} jobTypes={jobTypes} labels={labels} onChange={refine}>
           <ButtonLink
             href={paths.timeline({ ...filters, sort })}
             variant="ghost"

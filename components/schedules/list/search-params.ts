@@ -2,7 +2,7 @@ import { createParser, parseAsStringLiteral, type inferParserType } from "nuqs/s
 import { parseAsInstant, parseAsPage, parseAsText } from "@/components/ui/filters/search-params";
 import type { ScheduleQuery } from "@/scheduler/schedules/requests";
 
-export const statuses = ["failing", "unmade", "running", "disabled", "attention"] as const;
+export const statuses = ["failing", "unmade", "running", "disabled", "finished", "attention"] as const;
 
 /** What the page calls Missed is the engine's `unmade`, which also holds those that have run since. */
 const parseAsStatus = createParser({
@@ -16,6 +16,10 @@ const sorts: Sort[] = ["name", "-name", "nextExecution", "-nextExecution", "last
 export const schedulesParams = {
   q: parseAsText,
   job: parseAsText,
+  owner: parseAsText,
+  tag: parseAsText,
+  calendar: parseAsText,
+  after: parseAsText,
   namePrefix: parseAsText,
   missedSince: parseAsInstant,
   status: parseAsStatus,

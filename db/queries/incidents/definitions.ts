@@ -1,6 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { columnList, inMilliseconds, tableOf } from "../../sql.ts";
+import { withCalendars } from "../calendars/versions.ts";
 import { timingFields, timingInForce, typesOf, type TimingFields } from "../schedules/stored.ts";
 import { isInScope, type Scope } from "./scope.ts";
 
@@ -10,21 +11,23 @@ export function hasTiming(timings: TimingFields[]): SQL {
   return sql`(select ${asOne} from (select ${timingInForce}) own) in (select ${asOne} from ${tableOf("given", timings, columns)})`;
 }
 
-export function listWithTiming(
+export async function listWithTiming(
   session: Session,
   scope: Scope,
   timings: TimingFields[],
 ): Promise<(TimingFields & { name: string })[]> {
-  return session.query(sql`
+  const schedules = await session.query<TimingFields & { name: string }>(sql`
     select name, ${timingInForce}
     from tickbook.schedules s
     where ${hasTiming(timings)} and ${isInScope(scope)}
     order by name collate "C"
     limit ${scope.limit ?? null}`);
+  return withCalendars(session, schedules);
 }
 
-/** One that is off for good was not going to run anyway. */
-export const isUndeclared = sql`(s.retired_at is not null and (s.disabled_at is null or s.disabled_until is not null))`;
+/** One that is finished, or off for good, was not going to run anyway. */
+export const isUndeclared = sql`(s.retired_at is not null and s.finished_at is null
+  and (s.disabled_at is null or s.disabled_until is not null))`;
 
 export function listUndeclared(
   session: Session,

@@ -56,7 +56,8 @@ export function listRoutes(session: Session, { scheduleName }: Scope): Promise<R
       group by job, queue
     ) waiting full join (
       select job, queue, count(*)::integer as schedules, ${firstAndLast(sql`name`)} as schedule_names
-      from tickbook.schedules s where disabled_at is null and retired_at is null and ${isInScope({ scheduleName })}
+      from tickbook.schedules s
+      where disabled_at is null and retired_at is null and finished_at is null and ${isInScope({ scheduleName })}
       group by job, queue
     ) scheduled using (job, queue)
     order by job, queue`);

@@ -2,6 +2,7 @@ import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { arrayOf } from "../../sql.ts";
 import type { JobState } from "../../vocabulary.ts";
+import { wakeAwaitedTicks } from "../schedules/awaited.ts";
 import { jobMatches, type JobCriteria } from "./list.ts";
 import { currentOutcome, shownState } from "./states.ts";
 
@@ -65,7 +66,7 @@ export function retryJobs(session: Session, ids: string[]): Promise<StateChange[
     ), remembered as (
       update tickbook.history set has_failed = true
       where job_id = any (array(select id from ended where state = 'Failed'))
-    )
+    ), awaited as (${wakeAwaitedTicks(sql`select id from ended`)})
     update tickbook.jobs j
     set state = 'Enqueued', run_at = ${session.now}, retried_at = ${session.now}, failures = 0, crashes = 0,
         cancelled_by = null, deleted_reason = null, started_at = null, finished_at = null, error = null, result = null

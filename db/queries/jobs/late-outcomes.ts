@@ -2,6 +2,7 @@
 import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { arrayOf, milliseconds, tableOf } from "../../sql.ts";
+import { wakeAwaitedTicks } from "../schedules/awaited.ts";
 import type { Outcome } from "./outcomes.ts";
 
 export interface LateOutcome extends Outcome {
@@ -65,6 +66,7 @@ export interface LateEnding {
 /** Ends those of the jobs that would run again, or were failed as crashed, although a late attempt has ended them. */
 export function endByLateAttempts(session: Session, ids: string[]): Promise<LateEnding[]> {
   return session.query(sql`
+    with awaited as (${wakeAwaitedTicks(sql`select unnest(${arrayOf("bigint", ids)})`)})
     update tickbook.jobs j
     set state = case late.outcome when 'completed' then 'Completed' else 'Failed' end, waiting_for = null,
         attempt = (select max(attempt) from tickbook.attempts where job_id = j.id),

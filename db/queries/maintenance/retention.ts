@@ -24,12 +24,21 @@ export function listRetentions(session: Session): Promise<(Retention & { app: st
   return session.run((orm) => orm.select({ ...getTableColumns(retentions), hasNode }).from(retentions));
 }
 
-/** How many entries the schedule `s` keeps. `fallback` holds until a node has stored its retention. */
-export function entriesKept(fallback: number): SQL {
+/** The setting that governs the schedule `s`. `fallback` holds until a node has stored its retention. */
+function ownersSetting(column: SQL, fallback: number): SQL {
   // Neither subquery mentions `s`, so each runs once a statement.
   return sql`coalesce(
-    ((select jsonb_object_agg(app, history) from tickbook.retentions where ${hasNode}) ->> ${scheduleOwner})::integer,
-    (select max(history) from tickbook.retentions),
-    ${fallback}::integer
+    ((select jsonb_object_agg(app, ${column}) from tickbook.retentions where ${hasNode}) ->> ${scheduleOwner})::bigint,
+    (select max(${column})::bigint from tickbook.retentions),
+    ${fallback}::bigint
   )`;
+}
+
+/** How many entries the schedule `s` keeps. */
+export function entriesKept(fallback: number): SQL {
+  return sql`${ownersSetting(sql`history`, fallback)}::integer`;
+}
+
+export function finishedKeptMs(fallback: number): SQL {
+  return ownersSetting(sql`finished_schedules_ms`, fallback);
 }

@@ -6,6 +6,9 @@ const isExpiring = sql`state in ('Completed', 'Deleted')`;
 /** The order of the index `jobs_expiring`. */
 const oldestFirst = sql`order by app, finished_at, id`;
 
+/** A schedule has yet to learn how the job `j` ended. */
+const isAwaited = sql`exists (select from tickbook.awaited_ticks where job_id = j.id and not is_dormant) is true`;
+
 /** Null where it is not known. */
 export type Owner = string | null;
 
@@ -36,7 +39,9 @@ async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise
   const { count } = await session.one<{ count: number }>(sql`
     with expired as materialized (
       select id, (select schedule_id from tickbook.history where job_id = job.id) as schedule_id
-      from (select id from tickbook.jobs where ${expiredJobs} limit ${limit} for update skip locked) job
+      from (
+        select id from tickbook.jobs j where not ${isAwaited} and ${expiredJobs} limit ${limit} for update skip locked
+      ) job
     ), locked as materialized (
       select id from tickbook.schedules where id = any (array(select schedule_id from expired))
       for update skip locked
@@ -44,6 +49,8 @@ async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise
       delete from tickbook.jobs
       where id = any (array(select id from expired where schedule_id is null or schedule_id in (select id from locked)))
       returning id, state, started_at, finished_at
+    ), forgotten as (
+      delete from tickbook.awaited_ticks where job_id = any (array(select id from deleted))
     ), stamped as (
       update tickbook.history h
       set job_id = null, final_state = deleted.state, started_at = deleted.started_at, finished_at = deleted.finished_at

@@ -16,20 +16,31 @@ export interface NewEntry {
   skippedCountExact: boolean;
   /** The timing in force, as JSON text, for a fold: its ticks can then be told after the cron has changed. */
   foldedTiming: string | null;
+  skippedFor: string | null;
   blockedByJobId: string | null;
   /** From `reserveJobIds`, for an entry that makes a job. */
   jobId: string | null;
+  /** Its job starts no sooner. */
+  runAt?: Date;
   /** Only for a fold that takes the place of stored entries: when the first of them was made. */
   createdAt?: Date;
 }
 
+export interface Progress {
+  cursor: Date;
+  nextTick: Date | null;
+  runCount: number;
+  waitingTick: Date | null;
+  isFinished: boolean;
+}
+
 /** Where a schedule stands after its new entries. The `last…` fields are null where they don't change. */
-export interface Advance extends Partial<StoredMiss> {
+export interface Advance extends Progress, Partial<StoredMiss> {
   id: string;
   /** The version that the plan was made from. */
   version: number;
-  cursor: Date;
-  nextTick: Date | null;
+  /** Whether of its progress, only the cursor and the next tick need writing. */
+  isPlain: boolean;
   entryCount: number;
   lastMissedSeq: number | null;
   lastRunSeq: number | null;
@@ -60,9 +71,35 @@ const entryColumns = {
   skippedCount: "integer",
   skippedCountExact: "boolean",
   foldedTiming: "json",
+  skippedFor: "text",
   blockedByJobId: "bigint",
   jobId: "bigint",
 } as const;
+
+const progressColumns = { runCount: "integer", waitingTick: "timestamptz", isFinished: "boolean" } as const;
+
+function recordProgress({ now }: Session): SQL {
+  return sql`, run_count = fenced.run_count, waiting_tick = fenced.waiting_tick,
+    finished_at = case when fenced.is_finished then coalesce(s.finished_at, ${now}) end`;
+}
+
+/** Gives each tick to the schedules that follow its own, and each run to a schedule that counts its failures. */
+function handOn(awaited: NewEntry[]): SQL {
+  return sql`, handed as (
+    insert into tickbook.awaited_ticks
+      (schedule_id, upstream, scheduled_for, last_scheduled_for, folded_timing, job_id, is_rerun)
+    select waiter.id, waiter.upstream, scheduled_for, last_scheduled_for, folded_timing::text, job_id,
+           source = 'replay' and waiter.upstream is not null
+    from ${tableOf("entry", awaited, entryColumns)},
+      lateral (select * from tickbook.schedules where id = entry.schedule_id limit 1) s, lateral (
+        select id, s.name as upstream from tickbook.schedules where follows = s.name and entry.source <> 'manual'
+        union all
+        select s.id, null where s.disable_after_failures is not null and entry.job_id is not null
+      ) waiter
+    where (entry.schedule_id in (select id from advanced)) is true
+    order by ordinal
+  )`;
+}
 
 const foldAway = sql`, folded as (
   delete from tickbook.history
@@ -90,14 +127,17 @@ export async function commitAdvances(
   session: Session,
   advances: Advance[],
   entries: NewEntry[],
+  awaited: NewEntry[],
 ): Promise<Set<string>> {
   const folds = advances.some(({ foldedFromSeq }) => foldedFromSeq !== null);
   const ifFolding = (part: SQL): SQL => (folds ? part : sql``);
   const misses = advances.some(({ missedTo }) => missedTo);
+  const isPlain = advances.every((advance) => advance.isPlain);
+  const columns = { ...advanceColumns, ...(misses && missColumns), ...(!isPlain && progressColumns) };
   const { ids } = await session.one<{ ids: string | null }>(sql`
     with fenced as materialized (
       select plan.*
-      from ${tableOf("plan", advances, { ...advanceColumns, ...(misses && missColumns) })}, lateral (
+      from ${tableOf("plan", advances, columns)}, lateral (
         select from tickbook.schedules s
         where s.id = plan.id and s.version = plan.version
         for update skip locked
@@ -115,19 +155,21 @@ export async function commitAdvances(
           last_run_at = case when fenced.last_job_id is null then s.last_run_at else ${session.now} end,
           last_swept_state = case when fenced.last_job_id is null then s.last_swept_state end
           ${misses ? sql`, ${recordMiss}` : sql``}
+          ${isPlain ? sql`` : recordProgress(session)}
       from fenced
       where s.id = fenced.id
       returning s.id
     ), entries as materialized (
       -- IS TRUE makes this a hashed lookup, where a join would be planned from a blind row estimate.
-      select * from ${tableOf("entry", entries, { ...entryColumns, createdAt: "timestamptz" })}
+      select * from ${tableOf("entry", entries, { ...entryColumns, createdAt: "timestamptz", runAt: "timestamptz" })}
       where (schedule_id in (select id from advanced)) is true
     ), made as (
       insert into tickbook.jobs (id, job, queue, input, app, schedule_name, scheduled_for, created_at, run_at)
-      select job_id, s.job, s.queue, s.input, ${scheduleOwner}, s.name, scheduled_for, ${session.now}, ${session.now}
+      select job_id, s.job, s.queue, s.input, ${scheduleOwner}, s.name, scheduled_for, ${session.now},
+             greatest(${session.now}, run_at)
       from entries, lateral (select * from tickbook.schedules where id = entries.schedule_id limit 1) s
       where job_id is not null
-    )${ifFolding(foldAway)}, recorded as (
+    )${awaited.length > 0 ? handOn(awaited) : sql``}${ifFolding(foldAway)}, recorded as (
       insert into tickbook.history (${columnList(entryColumns)}, created_at)
       select ${columnList(entryColumns)}, coalesce(created_at, ${session.now}) from entries ${ifFolding(afterFolding)}
     )

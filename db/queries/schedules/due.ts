@@ -1,31 +1,32 @@
 import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { allOf, arrayOf, firstRows, inMilliseconds, instant } from "../../sql.ts";
+import { withCalendars } from "../calendars/versions.ts";
 import { passColumns, timingInForce, type PassSchedule, type TimingFields } from "./stored.ts";
 
 /** The expression of the index `schedules_due`. */
 const dueAt = sql`least(s.next_tick, s.disabled_until)`;
 
 export interface DueSchedule extends PassSchedule {
-  name: string;
   dueAtMs: number;
   /** The database's time when the pass read its first batch. */
   nowMs: number;
 }
 
 /** The batch that follows the schedule `after`. Takes no locks: the commit checks each schedule's version instead. */
-export function findDue(session: Session, limit: number, after?: DueSchedule): Promise<DueSchedule[]> {
+export async function findDue(session: Session, limit: number, after?: DueSchedule): Promise<DueSchedule[]> {
   const now = after ? instant(new Date(after.nowMs)) : session.now;
   const isWanted = allOf(
     sql`${dueAt} <= ${now}`,
     after && sql`(${dueAt}, s.id) > (${instant(new Date(after.dueAtMs))}, ${after.id}::bigint)`,
   );
-  return session.query(sql`
-    select ${passColumns}, s.name, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(now)} as now_ms
+  const due = await session.query<DueSchedule>(sql`
+    select ${passColumns}, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(now)} as now_ms
     from tickbook.schedules s
     where ${isWanted}
     order by ${dueAt}, s.id
     ${firstRows(limit)}`);
+  return withCalendars(session, due);
 }
 
 export interface NextDue extends TimingFields {
@@ -36,11 +37,11 @@ export interface NextDue extends TimingFields {
 
 /** Gives nothing where no schedule will ever be due. */
 export async function findNextDue(session: Session, ignoredIds: string[]): Promise<NextDue | undefined> {
-  const [next] = await session.query<NextDue>(sql`
+  const next = await session.query<NextDue>(sql`
     select ${timingInForce}, s.cursor, ${inMilliseconds(sql`${dueAt} - ${session.now}`)} as wait_ms
     from tickbook.schedules s
     where ${dueAt} is not null and s.id <> all (${arrayOf("bigint", ignoredIds)})
     order by ${dueAt}
     limit 1`);
-  return next;
+  return (await withCalendars(session, next))[0];
 }

@@ -1,7 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { arrayOf, instant, tableOf, windowed, type Window } from "../../sql.ts";
-import type { JobState } from "../../vocabulary.ts";
+import type { JobState, SkipReason } from "../../vocabulary.ts";
 import { shownState } from "../jobs/states.ts";
 import { entriesKept } from "../maintenance/retention.ts";
 import type { NewEntry } from "./commit.ts";
@@ -48,7 +48,7 @@ export function listEntries(
 ): Promise<StoredEntry[]> {
   return session.query(sql`
     select h.schedule_id, h.seq, h.created_at, h.scheduled_for, h.source, h.skip_reason, h.last_scheduled_for,
-           h.skipped_count, h.skipped_count_exact, h.folded_timing::text, h.blocked_by_job_id, j.id as job_id,
+           h.skipped_count, h.skipped_count_exact, h.folded_timing::text, h.skipped_for, h.blocked_by_job_id, j.id as job_id,
            h.skip_reason is not null and ${isReplayed(newestTick)} as replayed,
            coalesce(${shownState(session)}, h.final_state) as state,
            coalesce(j.started_at, h.started_at) as started_at,
@@ -77,25 +77,59 @@ export function listEarlierSkips(session: Session, skips: NewEntry[], most: numb
     scheduleId: "bigint",
     seq: "integer",
     skipReason: "text",
+    skippedFor: "text",
     blockedByJobId: "bigint",
     skippedCount: "integer",
   } as const;
   return session.query(sql`
     select h.schedule_id, h.seq, h.created_at, h.scheduled_for, h.source, h.skip_reason, h.last_scheduled_for,
-           h.skipped_count, h.skipped_count_exact, h.folded_timing::text, h.blocked_by_job_id, h.job_id
+           h.skipped_count, h.skipped_count_exact, h.folded_timing::text, h.skipped_for, h.blocked_by_job_id, h.job_id
     from ${tableOf("skip", skips, columns)}, lateral (
       select *, sum(skipped_count) over () as total
       from tickbook.history
       where schedule_id = skip.schedule_id and seq < skip.seq and seq > coalesce((
         select seq from tickbook.history
         where schedule_id = skip.schedule_id and seq < skip.seq and seq >= skip.seq - ${most}
-          and (skip_reason, blocked_by_job_id) is distinct from (skip.skip_reason, skip.blocked_by_job_id)
+          and (skip_reason, skipped_for, blocked_by_job_id)
+            is distinct from (skip.skip_reason, skip.skipped_for, skip.blocked_by_job_id)
         order by seq desc
         limit 1
       ), skip.seq - ${most} - 1)
     ) h
     where h.total + skip.skipped_count > ${most}
     order by h.schedule_id, h.seq desc`);
+}
+
+/** What a history says of an instant. */
+export interface Outcome {
+  /** Whether a tick's entry starts or ends at it. */
+  hasEntry: boolean;
+  /** Also where it only lies within a fold. */
+  skipReason: SkipReason | null;
+  replayed: boolean;
+}
+
+/** In the order of the ticks. */
+export async function readOutcomes(
+  session: Session,
+  ticks: Pick<NewEntry, "scheduleId" | "scheduledFor">[],
+): Promise<Outcome[]> {
+  if (ticks.length === 0) return [];
+  return session.query(sql`
+    select (s.tick in (h.scheduled_for, h.last_scheduled_for)) is true as has_entry,
+           case when s.tick <= ${newestTick} then h.skip_reason end as skip_reason,
+           ${isReplayed(sql`s.tick`)} as replayed
+    from (
+      select schedule_id as id, scheduled_for as tick, ordinal
+      from ${tableOf("given", ticks, { scheduleId: "bigint", scheduledFor: "timestamptz" })}
+    ) s
+    left join lateral (
+      select * from tickbook.history
+      where schedule_id = s.id and scheduled_for <= s.tick and source <> 'manual' and source = 'tick'
+      order by scheduled_for desc
+      limit 1
+    ) h on true
+    order by s.ordinal`);
 }
 
 export interface SkippedSpan {

@@ -2,9 +2,11 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { allOf, arrayOf, columnList, holdsText, instant, windowed, type Window } from "../../sql.ts";
 import type { FinalState, JobState } from "../../vocabulary.ts";
+import { usesCalendar } from "../calendars/calendars.ts";
+import { withCalendars } from "../calendars/versions.ts";
 import { shownState } from "../jobs/states.ts";
 import { isUnmade, missColumns, type StoredMiss } from "./misses.ts";
-import { isDisabled, isFailing, isMissed, isRunning } from "./status.ts";
+import { isDisabled, isFailing, isFinished, isMissed, isRunning } from "./status.ts";
 import {
   storedColumns,
   timingFields,
@@ -14,11 +16,18 @@ import {
   type TimingFields,
 } from "./stored.ts";
 
-type Status = "failing" | "missed" | "unmade" | "running" | "disabled";
+type Status = "failing" | "missed" | "unmade" | "running" | "disabled" | "finished";
 
 function statusConditions(session: Session, { missedSince }: Criteria): Record<Status, SQL> {
   const unmade = isUnmade(session, missedSince);
-  return { failing: isFailing, missed: isMissed, unmade, running: isRunning, disabled: isDisabled };
+  return {
+    failing: isFailing,
+    missed: isMissed,
+    unmade,
+    running: isRunning,
+    disabled: isDisabled,
+    finished: isFinished,
+  };
 }
 
 export interface Criteria {
@@ -27,6 +36,10 @@ export interface Criteria {
   q?: string;
   job?: string;
   namePrefix?: string;
+  owner?: string;
+  tag?: string;
+  calendar?: string;
+  after?: string;
   missedSince?: Date;
   status?: Status;
   /** A condition that narrows to the schedules that need attention. */
@@ -34,13 +47,18 @@ export interface Criteria {
 }
 
 function matches(session: Session, criteria: Criteria): SQL {
-  const { name, names, q, job, namePrefix, missedSince, status, attention } = criteria;
+  const { name, names, q, job, namePrefix, owner, tag, calendar, after, missedSince, status, attention } =
+    criteria;
   return allOf(
     name && sql`s.name = ${name}`,
     names && sql`s.name = any (${arrayOf("text", names)})`,
     q && holdsText(q, sql`s.name`, sql`s.job`),
     job && sql`s.job = ${job}`,
     namePrefix && sql`starts_with(s.name, ${namePrefix})`,
+    owner && sql`s.owner = ${owner}`,
+    tag && sql`jsonb_exists(s.tags::jsonb, ${tag})`,
+    calendar && usesCalendar(calendar),
+    after && sql`s.follows = ${after}`,
     missedSince && sql`s.missed_to >= ${instant(missedSince)}`,
     status && statusConditions(session, criteria)[status],
     attention,
@@ -69,13 +87,13 @@ export interface ListedSchedule extends StoredSchedule, StoredMiss {
   matchCount: number;
 }
 
-export function listSchedules(
+export async function listSchedules(
   session: Session,
   criteria: Criteria,
   sort: keyof typeof orders,
   window: Window,
 ): Promise<ListedSchedule[]> {
-  return session.query(sql`
+  const rows = await session.query<ListedSchedule>(sql`
     select ${storedColumns}, s.last_job_id, s.last_swept_state, ${columnList(missColumns)},
            (select ${shownState(session)} from tickbook.jobs j where j.id = s.last_job_id) as last_job_state,
            ${isFailing} as failing, ${isMissed} as missed, ${isUnmade(session, criteria.missedSince)} as unmade,
@@ -85,6 +103,7 @@ export function listSchedules(
       from tickbook.schedules s where ${matches(session, criteria)} order by ${orders[sort]} ${windowed(window)}
     ) page, lateral (select * from tickbook.schedules where id = page.id limit 1) s
     order by ${orders[sort]}`);
+  return withCalendars(session, rows);
 }
 
 export async function countSchedules(session: Session, criteria: Criteria): Promise<number> {
@@ -117,25 +136,45 @@ export function countByStatus(session: Session, criteria: Criteria, attention: S
     from (select ${sql.join(flags, sql`, `)} from tickbook.schedules s where ${matches(session, criteria)} offset 0) flagged`);
 }
 
-export function listTimings(session: Session, criteria: Criteria): Promise<TimingFields[]> {
-  return session.query(
-    sql`select distinct ${timingInForce} from tickbook.schedules s where ${matches(session, criteria)}`,
-  );
+export interface Labels {
+  owners: string[];
+  tags: string[];
+}
+
+/** The first of each that are in use. */
+export function listLabels(session: Session, limit: number): Promise<Labels> {
+  return session.one(sql`
+    select to_json(array(select distinct owner from tickbook.schedules where owner is not null order by 1 limit ${limit})) as owners,
+           to_json(array(
+             select distinct json_array_elements_text(tags) from tickbook.schedules where tags is not null order by 1 limit ${limit}
+           )) as tags`);
+}
+
+/** Every plain cron. The other timings are often each one's own, so of them only those that are overdue. */
+export async function listTimings(session: Session, criteria: Criteria): Promise<TimingFields[]> {
+  const timings = await session.query<TimingFields>(sql`
+    select distinct ${timingInForce} from tickbook.schedules s
+    where ${matches(session, criteria)} and (timing_options is null or next_tick <= ${session.now})`);
+  return withCalendars(session, timings);
 }
 
 export interface TimingUse extends TimingFields {
   /** Ticks up to and including this instant are skipped. */
   disabledUntil: Date | null;
+  spreadMs: number | null;
   count: number;
 }
 
-/** Of the schedules that will run again by themselves. */
-export function countTimings(session: Session, criteria: Criteria): Promise<TimingUse[]> {
-  return session.query(sql`
-    select ${columnList(typesOf(timingFields))}, disabled_until, count(*)::integer
+/** Of the schedules that will run again by themselves. One that is no plain cron counts only if it ticks by `upTo`. */
+export async function countTimings(session: Session, criteria: Criteria, upTo: Date): Promise<TimingUse[]> {
+  const columns = sql`${columnList(typesOf(timingFields))}, disabled_until, spread_ms`;
+  const uses = await session.query<TimingUse>(sql`
+    select ${columns}, count(*)::integer
     from (
-      select ${timingInForce}, disabled_until from tickbook.schedules s
+      select ${timingInForce}, disabled_until, spread_ms from tickbook.schedules s
       where ${matches(session, criteria)} and retired_at is null and (disabled_at is null or disabled_until is not null)
+        and finished_at is null and (timing_options is null or next_tick <= ${instant(upTo)})
     ) running
-    group by ${columnList(typesOf(timingFields))}, disabled_until`);
+    group by ${columns}`);
+  return withCalendars(session, uses);
 }

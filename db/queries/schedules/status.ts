@@ -36,3 +36,5 @@ export const isFailing = sql`
 export const isMissed = sql`s.last_missed_seq > s.last_run_seq`;
 
 export const isDisabled = sql`s.disabled_at is not null`;
+
+export const isFinished = sql`s.finished_at is not null`;

@@ -2,6 +2,7 @@
 import { sql, type GetColumnData, type SQL } from "../../drizzle.ts";
 import { definitionColumns, policyColumns, schedules, timingColumns } from "../../schema/schedules.ts";
 import { snakeCase, type ColumnType } from "../../sql.ts";
+import type { WithCalendars } from "../calendars/versions.ts";
 
 type Field = keyof typeof schedules.$inferSelect;
 
@@ -11,8 +12,11 @@ function keysOf<Group extends object>(group: Group): (keyof Group)[] {
   return Object.keys(group) as (keyof Group)[];
 }
 
-export const timingFields = keysOf(timingColumns);
-export type TimingFields = Fields<(typeof timingFields)[number]>;
+export type TimingColumns = Fields<keyof typeof timingColumns>;
+
+/** All that decides its ticks. The last two are not part of a definition: storing it gives them. */
+export const timingFields = [...keysOf(timingColumns), "anchorMs", "calendarKeys"] as const;
+export type TimingFields = TimingColumns & Partial<Fields<"anchorMs">> & WithCalendars;
 
 export const definitionFields = keysOf(definitionColumns);
 /** A checked definition, with every default filled in. Nodes also store their declarations in this shape. */
@@ -32,6 +36,7 @@ export const choiceFields = [
 const passFields = [
   ...timingFields,
   ...keysOf(policyColumns),
+  "name",
   "version",
   "overrideCron",
   "overrideTimeZone",
@@ -40,12 +45,17 @@ const passFields = [
   "disabledUntil",
   "cursor",
   "nextTick",
+  "waitingTick",
+  "runCount",
+  "finishedAt",
   "entryCount",
 ] as const;
 
 /** All that a pass needs to know of a schedule. */
-export interface PassSchedule extends Fields<(typeof passFields)[number]> {
+export interface PassSchedule extends Fields<(typeof passFields)[number]>, Pick<WithCalendars, "calendars"> {
   id: string;
+  /** Whether any schedule acts on what becomes of its ticks. */
+  isAwaited: boolean;
   liveJobId: string | null;
 }
 
@@ -56,6 +66,7 @@ const storedFields = [
   "revision",
   "declaredBy",
   "lastRunAt",
+  "failuresInARow",
 ] as const;
 
 export type StoredSchedule = PassSchedule & Fields<(typeof storedFields)[number]>;
@@ -78,8 +89,12 @@ function columnsOf(fields: readonly Field[]): SQL {
 export const liveJobId = sql`
   (select min(id) from tickbook.jobs where schedule_name = s.name and finished_at is null group by schedule_name)`;
 
-export const passColumns = sql`s.id, ${columnsOf(passFields)}, ${liveJobId} as live_job_id`;
-export const storedColumns = sql`s.id, ${columnsOf(storedFields)}, ${liveJobId} as live_job_id`;
+export const isFollowed = sql`exists (select from tickbook.schedules where follows = s.name and follows is not null) is true`;
+
+const workedOut = sql`${liveJobId} as live_job_id, s.disable_after_failures is not null or ${isFollowed} as is_awaited`;
+
+export const passColumns = sql`s.id, ${columnsOf(passFields)}, ${workedOut}`;
+export const storedColumns = sql`s.id, ${columnsOf(storedFields)}, ${workedOut}`;
 
 export const zoneInForce = sql`coalesce(s.override_time_zone, s.time_zone)`;
 

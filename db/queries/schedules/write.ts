@@ -1,7 +1,8 @@
 import type { Session } from "../../database.ts";
-import { eq, isNotNull, sql } from "../../drizzle.ts";
+import { eq, isNotNull, sql, type SQL } from "../../drizzle.ts";
 import { schedules } from "../../schema/schedules.ts";
 import { arrayOf, columnList, joinByKey, tableOf } from "../../sql.ts";
+import { withCalendars } from "../calendars/versions.ts";
 import {
   choiceFields,
   definitionFields,
@@ -11,7 +12,16 @@ import {
   type StoredSchedule,
 } from "./stored.ts";
 
-const newFields = [...definitionFields, "declaredBy", "disabledAt", "cursor", "nextTick"] as const;
+const newFields = [
+  ...definitionFields,
+  "anchorMs",
+  "calendarKeys",
+  "declaredBy",
+  "disabledAt",
+  "cursor",
+  "nextTick",
+  "finishedAt",
+] as const;
 const newColumns = typesOf(newFields);
 
 export type NewSchedule = Fields<(typeof newFields)[number]>;
@@ -49,21 +59,37 @@ async function continueRevisions(session: Session, names: string[]): Promise<voi
     update tickbook.schedules s set revision = removed.revision + 1 from removed where s.name = removed.name`);
 }
 
+async function readWhere(session: Session, condition: SQL): Promise<StoredSchedule[]> {
+  const statement = sql`select ${storedColumns} from tickbook.schedules s where ${condition} order by id`;
+  return withCalendars(session, await session.query<StoredSchedule>(statement));
+}
+
 export function readSchedules(session: Session, names: readonly string[]): Promise<StoredSchedule[]> {
-  return session.query(sql`
-    select ${storedColumns} from tickbook.schedules s where name = any (${arrayOf("text", names)}) order by id`);
+  return readWhere(session, sql`name = any (${arrayOf("text", names)})`);
 }
 
 /** Reads in a later statement than it locks, in order to see the jobs that the lock's last holder made. */
-export async function lockSchedules(session: Session, names: readonly string[]): Promise<StoredSchedule[]> {
+export async function lockSchedules(
+  session: Session,
+  names: readonly string[],
+  { skipLocked }: { skipLocked?: boolean } = {},
+): Promise<StoredSchedule[]> {
   const locked = await session.query<{ id: string }>(sql`
-    select id from tickbook.schedules where name = any (${arrayOf("text", names)}) ${lockOrder} for update`);
+    select id from tickbook.schedules where name = any (${arrayOf("text", names)}) ${lockOrder}
+    for update ${skipLocked ? sql`skip locked` : sql``}`);
   const ids = locked.map(({ id }) => id);
-  return session.query(sql`
-    select ${storedColumns} from tickbook.schedules s where id = any (${arrayOf("bigint", ids)}) order by id`);
+  return readWhere(session, sql`id = any (${arrayOf("bigint", ids)})`);
 }
 
-const editableColumns = typesOf([...newFields, ...choiceFields, "revision", "retiredAt"]);
+const editableColumns = typesOf([
+  ...newFields,
+  ...choiceFields,
+  "revision",
+  "retiredAt",
+  "waitingTick",
+  "runCount",
+  "failuresInARow",
+]);
 
 /** For schedules that the session has locked. */
 export async function saveSchedules(session: Session, edited: StoredSchedule[]): Promise<void> {
@@ -87,6 +113,7 @@ export async function raiseVersions(session: Session, names: readonly string[]):
 export async function deleteSchedule(session: Session, id: string): Promise<void> {
   await session.query(sql`
     with entries as (delete from tickbook.history where schedule_id = ${id}),
+    awaited as (delete from tickbook.awaited_ticks where schedule_id = ${id}),
     removed as (delete from tickbook.schedules where id = ${id} returning name, revision)
     insert into tickbook.removed_schedules (name, revision) select name, revision from removed
     on conflict (name) do update set revision = greatest(removed_schedules.revision, excluded.revision)`);

@@ -6,6 +6,7 @@ import type { DeclarationProblem } from "../../vocabulary.ts";
 import type { Definition } from "../schedules/stored.ts";
 
 export interface NodeDeclarations {
+  /** Those of an earlier release lack the fields that came later. */
   declarations: Definition[];
   declarationProblems: DeclarationProblem[];
 }

@@ -1,4 +1,5 @@
 import type { JournalEntry } from "./journal.ts";
+import type { LoadSchedule } from "./load.ts";
 import { isLive, type EntryRow, type JobRow, type Reading } from "./reading.ts";
 import { latestTick, ticksBetween } from "./ticks.ts";
 
@@ -20,6 +21,12 @@ interface Evidence {
   journal: JournalEntry[];
 }
 
+type Counted = Pick<LoadSchedule, "name" | "at" | "endAt" | "overlap">;
+
+function isDue({ at, endAt }: Counted, tick: number): boolean {
+  return at ? [at].flat().some((instant) => +new Date(instant) === tick) : tick <= +new Date(endAt ?? tick);
+}
+
 function startsIn({ journal }: Evidence): JournalEntry[] {
   return journal.filter(({ event }) => event === "start");
 }
@@ -34,13 +41,17 @@ function findDoubling(evidence: Evidence): string | undefined {
   if (new Set(starts.map(({ attempt }) => attempt)).size < starts.length) return "one attempt started twice";
 }
 
-function findLoss({ entries: [entry], jobs: [job], journal }: Evidence): string | undefined {
+function findLoss(
+  { entries: [entry], jobs: [job], journal }: Evidence,
+  schedule: Counted,
+): string | undefined {
   if (!entry) return "no history entry";
   if (entry.skippedCount > 0) {
     const span = ticksBetween(+entry.first, +entry.last).length;
     return entry.skippedCount === span ? undefined : `a fold of ${span} that counts ${entry.skippedCount}`;
   }
   if (job && isLive(job)) return `its job is still ${job.state}`;
+  if (schedule.overlap === "cancel" && job?.state !== "Completed") return;
   // A job whose nodes were all killed is Failed, for anyone to see.
   if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end")) {
     return "its handler never finished";
@@ -48,19 +59,19 @@ function findLoss({ entries: [entry], jobs: [job], journal }: Evidence): string 
 }
 
 /**
- * Accounts for every tick of every-second schedules. What was due it works out by arithmetic, and holds against three
+ * Accounts for every tick of the load's schedules. What was due it works out by arithmetic, and holds against three
  * witnesses: the history, the jobs and the handlers' journal. It remembers each reading, so cleanup may run between them.
  */
 export class Ledger {
-  readonly #names: string[];
+  readonly #schedules: readonly Counted[];
   readonly #firstTick: number;
   // By each row's own identity, so that reading it twice is no doubling.
   readonly #entries = new Map<string, EntryRow>();
   readonly #jobs = new Map<string, JobRow>();
 
   /** The schedules must exist by `firstTick`. One that has earlier entries is accounted for from the first of them. */
-  constructor(schedules: readonly { name: string }[], firstTick = latestTick() + 1000) {
-    this.#names = schedules.map(({ name }) => name);
+  constructor(schedules: readonly Counted[], firstTick = latestTick() + 1000) {
+    this.#schedules = schedules;
     this.#firstTick = firstTick;
   }
 
@@ -85,12 +96,17 @@ export class Ledger {
 
   close(lastTick: number, journal: JournalEntry[]): Accounts {
     const accounts: Accounts = { due: 0, run: 0, skipped: 0, lost: [], doubled: [], rerun: 0 };
-    for (const name of this.#names) {
+    for (const schedule of this.#schedules) {
+      const { name } = schedule;
       const byTick = this.#gather(name, journal);
       const firstTick = [...byTick.keys()].reduce((a, b) => Math.min(a, b), this.#firstTick);
       for (const tick of ticksBetween(firstTick, lastTick)) {
+        if (!isDue(schedule, tick) && !byTick.has(tick)) continue;
         const evidence = byTick.get(tick) ?? { entries: [], jobs: [], journal: [] };
-        const [doubling, loss] = [findDoubling(evidence), findLoss(evidence)];
+        const [doubling, loss] = [
+          isDue(schedule, tick) ? findDoubling(evidence) : "it is no tick",
+          findLoss(evidence, schedule),
+        ];
         const label = `${name} at ${new Date(tick).toISOString()}`;
         accounts.due++;
         if (doubling) accounts.doubled.push(`${label}: ${doubling}`);

@@ -20,6 +20,7 @@ export interface JobRow {
 
 /** What the tables hold, read without the engine's own queries. */
 export interface Reading {
+  /** For each schedule, the instant up to which it has nothing left. */
   cursors: { name: string; cursor: Date }[];
   entries: EntryRow[];
   jobs: JobRow[];
@@ -28,7 +29,14 @@ export interface Reading {
 export async function takeReading(session: Session): Promise<Reading> {
   // The cursors come first, so that the rest includes all that they have passed.
   return {
-    cursors: await session.query(sql`select name, cursor from tickbook.schedules`),
+    cursors: await session.query(sql`
+      select name, least(
+        case when timing_options like '%"at"%' then next_tick - interval '1 millisecond' when next_tick is not null then cursor end,
+        least(waiting_tick, (select min(scheduled_for) from tickbook.awaited_ticks where schedule_id = s.id and not is_rerun))
+          - interval '1 millisecond',
+        now()
+      ) as cursor
+      from tickbook.schedules s`),
     entries: await session.query(sql`
       select name, seq, scheduled_for as first, coalesce(last_scheduled_for, scheduled_for) as last, skipped_count
       from tickbook.history join tickbook.schedules s on s.id = schedule_id

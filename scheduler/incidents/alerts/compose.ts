@@ -34,6 +34,14 @@ const wordings: Record<IncidentKind, Wording> = {
   blocked: ofSchedules("blocked by a waiting job", "is no longer blocked by a waiting job"),
   unresolvable: ofSchedules("unable to fire", "is no longer unable to fire"),
   undeclared: ofSchedules("no longer declared", "has a definition again"),
+  gave_up: ofSchedules("disabled after failures", "has been taken in hand"),
+  missing_reference: ofSchedules("naming something that does not exist", "no longer waits for what it names"),
+  calendar_ending: {
+    noun: "calendar",
+    state: "running out",
+    recovery: (name) => `The calendar ${quoted(name)} no longer runs out on a schedule.`,
+    path: pages.calendars,
+  },
   unclaimed: {
     noun: "job type",
     state: "with jobs that no node picks up",

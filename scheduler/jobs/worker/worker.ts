@@ -40,12 +40,15 @@ export class Worker {
   readonly #progress = new EventEmitter<{ change: [] }>();
   #cancelAnnouncement: Cancel | undefined;
 
-  constructor(context: Context) {
+  constructor(context: Context, onOutcomesStored: () => void) {
     const { settings, clock, signals } = context;
     this.#context = context;
     this.slots = new Slots(settings.concurrency, clock, ({ type }) => this.#claimer.pace.forget(type.name));
     this.gatekeeper = new Gatekeeper(context);
-    this.#recorder = new Recorder(context, (batch, failedIds) => this.#onStored(batch, failedIds));
+    this.#recorder = new Recorder(context, (batch, failedIds) => {
+      this.#onStored(batch, failedIds);
+      onOutcomesStored();
+    });
     this.#claimer = new Claimer(context, {
       freeSlots: () => this.slots.free,
       waitingCount: () => this.slots.waitingCount,

@@ -60,12 +60,13 @@ test.each([
   ["0 9 * * ? 2027-2029", /"0 9 \* \* \*".*every year/],
   ["CRON_TZ=Europe/Paris 0 9 * * *", /set timeZone to "Europe\/Paris". Write "0 9 \* \* \*"/],
   ["0 9 * * * Europe/Paris", /set timeZone to "Europe\/Paris"/],
-  ["rate(90 minutes)", /interval divides/],
+  ["rate(90 minutes)", /every in place of cron/],
   ["0 99 * * ? *", /AWS.*hour field has 99/],
   ["0 9 ? * 0 *", /weekdays go from 1 to 7/],
   ["0 0 9 * * MONDY", /"MONDY", which is not/],
 ])("%s is explained, with no replacement to take unread", (text, message) => {
-  expect(refusalOf(text)).toEqual({
+  const { dialect, ...refusal } = refusalOf(text);
+  expect(refusal).toEqual({
     field: "cron",
     code: "invalid_cron",
     message: expect.stringMatching(message),
@@ -80,7 +81,12 @@ describe("the extended dialect", () => {
   ])("reads %s as %s, and warns of the other reading", (text, canonical, suggestion, message) => {
     expect(Cron.parse(text, { dialect: "extended" }).canonical).toBe(canonical);
     expect(warningsOf(text)).toEqual([
-      { kind: "other-reading", suggestion, message: expect.stringMatching(message) },
+      {
+        kind: "other-reading",
+        suggestion,
+        message: expect.stringMatching(message),
+        dialect: text.endsWith("*") ? "aws" : "quartz",
+      },
     ]);
     expect(warningsOf(text.replace("?", "*"))).toEqual([]);
   });

@@ -1,4 +1,5 @@
 // Words what to write in place of an expression. Advice never changes a meaning without saying so.
+import { isForeign, rateIn } from "./foreign.ts";
 import { maxLength, readPattern, type Pattern } from "./grammar.ts";
 import { recognise, type Reading, type Recognition } from "./origins.ts";
 import { describePattern } from "./reading.ts";
@@ -11,6 +12,8 @@ export interface Advice {
   message: string;
   /** A whole replacement. There is none where the writer has to choose, or to change something else too. */
   suggestion?: string;
+  /** The dialect that takes the text as it stands. */
+  dialect?: Dialect;
 }
 
 function tryToRead(expression: string, dialect: Dialect): Pattern | GrammarFault {
@@ -51,11 +54,29 @@ function adviceOnForeign({ remark, readings, caveat }: Recognition, dialect: Dia
   return { message, suggestion: only && isValid(only, dialect) ? only : undefined };
 }
 
+/** Adds the dialect of the product that the expression seems to come from, or else ours, if it takes the text. */
+function withDialect(advice: Advice, expression: string, refusing: Dialect): Advice {
+  const origin = recognise(expression)?.origin;
+  const candidates: Dialect[] = origin === "quartz" ? ["quartz"] : origin === "aws" ? ["aws"] : [];
+  if (origin !== "aws" && origin !== "quartz") candidates.push("extended", "quartz");
+  const dialect = rateIn(expression) ? "aws" : candidates.find((each) => isValid(expression, each));
+  if (!dialect || dialect === refusing) return advice;
+  const isSaid = dialect === "extended" && advice.message.includes('dialect "extended"');
+  const offer = isSaid ? "" : ` Dialect "${dialect}" takes it as it stands.`;
+  return { ...advice, message: advice.message + offer, dialect };
+}
+
 /** For an expression that the dialect refuses. */
 export function adviceOn(expression: string, dialect: Dialect): Advice {
+  const fault = isForeign(dialect) && tryToRead(expression, dialect);
+  const advice = fault instanceof GrammarFault ? { message: fault.message } : rewriting(expression, dialect);
+  return withDialect(advice, expression, dialect);
+}
+
+function rewriting(expression: string, dialect: Dialect): Advice {
   const unwrapped = unwrap(expression);
   if (unwrapped) {
-    const { message, suggestion } = adviceOn(unwrapped.expression.trim(), dialect);
+    const { message, suggestion } = rewriting(unwrapped.expression.trim(), dialect);
     return {
       message: `${unwrapped.remark} ${message}`,
       suggestion: unwrapped.isPartial ? undefined : suggestion,
@@ -77,8 +98,6 @@ export function otherReadingOf(expression: string): Advice | undefined {
   if (!reading) return undefined;
   const [ours, theirs] = [meaningOf(expression), meaningOf(reading.cron)];
   if (theirs === undefined || theirs === ours) return undefined;
-  return {
-    message: `Tickbook reads this as "${ours}". ${remark} ${sentenceOn(reading, "extended")} To keep Tickbook's reading, write * for ?.`,
-    suggestion: reading.cron,
-  };
+  const message = `Tickbook reads this as "${ours}". ${remark} ${sentenceOn(reading, "extended")} To keep Tickbook's reading, write * for ?.`;
+  return withDialect({ message, suggestion: reading.cron }, expression, "extended");
 }

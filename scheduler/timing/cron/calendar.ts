@@ -1,10 +1,9 @@
-// Matches a pattern against wall time: what a clock shows, counted like epoch milliseconds but in no zone.
+// Matches a pattern against wall time.
 import { everMatches, matchingDays, monthLength, type DaySet } from "./days.ts";
 import type { Pattern } from "./grammar.ts";
-import { dayMs, secondMs } from "../units.ts";
-
-/** 1 searches forwards and -1 backwards. */
-type Direction = 1 | -1;
+import type { Direction } from "../sets.ts";
+import type { Ticks } from "../timing.ts";
+import { dayMs, secondMs, weekdayOf } from "../units.ts";
 
 const firstYear = 1900;
 const lastYear = 9999;
@@ -52,12 +51,17 @@ function nearestDay(pattern: Pattern, start: number, direction: Direction): numb
     scratch.setTime(day * dayMs);
     const year = scratch.getUTCFullYear();
     if (!(direction > 0 ? year <= lastYear : year >= firstYear)) return undefined;
+    if (pattern.years && !pattern.years.includes(year)) {
+      const other = nearest(pattern.years, year, direction);
+      if (other === undefined) return undefined;
+      day = (direction > 0 ? Date.UTC(other, 0, 1) : Date.UTC(other, 11, 31)) / dayMs;
+      continue;
+    }
     const month = scratch.getUTCMonth() + 1;
     const first = day - scratch.getUTCDate() + 1;
     const length = monthLength(month, year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0));
     if (pattern.month.values.includes(month)) {
-      // The epoch was a Thursday.
-      const days = matchingDays(pattern, { length, firstWeekday: (((first + 4) % 7) + 7) % 7 });
+      const days = matchingDays(pattern, { length, firstWeekday: weekdayOf(first) });
       const index = nearestInSet(days, day - first, direction);
       if (index >= 0) return first + index;
     }
@@ -75,10 +79,9 @@ function search(pattern: Pattern, startSecond: number, direction: Direction): nu
   return day * dayMs + time! * secondMs;
 }
 
-export function wallTimeAfter(pattern: Pattern, wall: number): number | null {
-  return search(pattern, Math.floor(wall / secondMs) + 1, 1);
-}
-
-export function wallTimeBefore(pattern: Pattern, wall: number): number | null {
-  return search(pattern, Math.ceil(wall / secondMs) - 1, -1);
+export function wallTimesOf(pattern: Pattern): Ticks {
+  return {
+    next: (wall) => search(pattern, Math.floor(wall / secondMs) + 1, 1),
+    previous: (wall) => search(pattern, Math.ceil(wall / secondMs) - 1, -1),
+  };
 }

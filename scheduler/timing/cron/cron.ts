@@ -1,5 +1,6 @@
+import { dayMatches, dialects, repeatedHours } from "../../../db/vocabulary.ts";
 import { fieldError, TickbookError } from "../../errors.ts";
-import { adviceOn } from "./advice.ts";
+import { adviceOn, type Advice } from "./advice.ts";
 import { dayOfMonth, dayOfWeek, hour, minute, type Field } from "./fields.ts";
 import { canonicalText, maxLength, readPattern, type Pattern } from "./grammar.ts";
 import { describePattern } from "./reading.ts";
@@ -7,7 +8,9 @@ import { evenExpression } from "./spelling.ts";
 import { GrammarFault } from "./terms.ts";
 import type { DayMatch, Dialect, RepeatedHour } from "./options.ts";
 import { zoneNamed } from "../zone.ts";
-import { tickAfter, tickBefore } from "./zoned.ts";
+import { inZone } from "../zoned.ts";
+import type { Ticks } from "../timing.ts";
+import { wallTimesOf } from "./calendar.ts";
 
 export interface CronOptions {
   dialect?: Dialect;
@@ -25,8 +28,17 @@ interface TimeOfDay {
   minute?: number;
 }
 
-function cronError(message: string, suggestion?: string): TickbookError {
-  return fieldError({ field: "cron", code: "invalid_cron", message, ...(suggestion && { suggestion }) });
+export function cronError(
+  message: string,
+  { suggestion, dialect }: Omit<Advice, "message"> = {},
+): TickbookError {
+  return fieldError({
+    field: "cron",
+    code: "invalid_cron",
+    message,
+    ...(suggestion && { suggestion }),
+    ...(dialect && { dialect }),
+  });
 }
 
 function parsePattern(expression: string, dialect: Dialect, dayMatch: DayMatch): Pattern {
@@ -36,18 +48,21 @@ function parsePattern(expression: string, dialect: Dialect, dayMatch: DayMatch):
     return readPattern(expression, dialect, dayMatch);
   } catch (error) {
     if (!(error instanceof GrammarFault)) throw error;
-    const { message, suggestion } = adviceOn(expression, dialect);
-    throw cronError(message, suggestion);
+    const { message, ...mends } = adviceOn(expression, dialect);
+    throw cronError(message, mends);
   }
 }
 
 function oneOf<Value extends string>(
   option: string,
   value: Value | undefined,
-  choices: [Value, Value],
+  choices: readonly [Value, ...Value[]],
 ): Value {
   if (value === undefined || choices.includes(value)) return value ?? choices[0];
-  throw new TickbookError("invalid_input", `${option} must be "${choices[0]}" or "${choices[1]}".`);
+  throw new TickbookError(
+    "invalid_input",
+    `${option} must be ${choices.map((choice) => `"${choice}"`).join(" or ")}.`,
+  );
 }
 
 function whole(field: Field, value: number): number {
@@ -78,8 +93,8 @@ export class Cron {
   }
 
   static parse(text: string, options: CronOptions = {}): Cron {
-    const dialect = oneOf("dialect", options.dialect, ["strict", "extended"]);
-    const dayMatch = oneOf("dayMatch", options.dayMatch, ["either", "both"]);
+    const dialect = oneOf("dialect", options.dialect, dialects);
+    const dayMatch = oneOf("dayMatch", options.dayMatch, dayMatches);
     return new Cron(text, { dialect, dayMatch });
   }
 
@@ -92,7 +107,7 @@ export class Cron {
     const expression = Number.isInteger(n) && evenExpression(n * 60);
     if (expression) return Cron.parse(expression);
     throw cronError(
-      `No cron expression ticks evenly every ${n} minutes. Choose minutes that divide an hour, or whole hours that divide a day.`,
+      `No cron expression ticks evenly every ${n} minutes. Choose minutes that divide an hour, or whole hours that divide a day, or give the schedule every in place of cron.`,
     );
   }
 
@@ -114,19 +129,19 @@ export class Cron {
     return Cron.parse(`${timeFields(time)} ${whole(dayOfMonth, time.day)} * *`);
   }
 
-  /** Six fields, seconds first, with numbers for names. */
+  /** Six fields, seconds first, with numbers for names and Sunday as 0. A seventh has the years, if it names any. */
   get canonical(): string {
     return canonicalText(this.pattern);
   }
 
   /** The first tick strictly after an instant, or null if there is none. */
   next(after: Date, options: ZoneOptions = {}): Date | null {
-    return this.#seek(tickAfter, after, options);
+    return this.#seek("next", after, options);
   }
 
   /** The last tick strictly before an instant, or null if there is none. */
   previous(before: Date, options: ZoneOptions = {}): Date | null {
-    return this.#seek(tickBefore, before, options);
+    return this.#seek("previous", before, options);
   }
 
   /** The English reading, such as "At 08:00 AM". */
@@ -142,11 +157,13 @@ export class Cron {
     return this.source;
   }
 
-  #seek(search: typeof tickAfter, from: Date, options: ZoneOptions): Date | null {
+  #seek(search: keyof Ticks, from: Date, options: ZoneOptions): Date | null {
     const time = from instanceof Date ? from.getTime() : NaN;
     if (Number.isNaN(time)) throw new TickbookError("invalid_input", "The instant must be a valid Date.");
-    const repeatedHour = oneOf("repeatedHour", options.repeatedHour, ["first", "both"]);
-    const tick = search(this.pattern, zoneNamed(options.timeZone ?? "UTC"), repeatedHour, time);
+    const repeatedHour = oneOf("repeatedHour", options.repeatedHour, repeatedHours);
+    const tick = inZone(wallTimesOf(this.pattern), zoneNamed(options.timeZone ?? "UTC"), repeatedHour)[
+      search
+    ](time);
     return tick === null ? null : new Date(tick);
   }
 }

@@ -31,11 +31,11 @@ function nearestWorkday(date: number, shape: MonthShape): number {
   return date;
 }
 
-/** Past the month's end where it has no such day. */
+/** Outside the month where it has no such day. */
 function dateOf(moving: MovingDay, shape: MonthShape): number {
   switch (moving.kind) {
     case "last-day":
-      return shape.length;
+      return shape.length - moving.daysBefore;
     case "last-workday":
       return nearestWorkday(shape.length, shape);
     case "nearest-workday":
@@ -52,7 +52,7 @@ function movingDaysOf(field: ParsedField, shape: MonthShape): DaySet {
   let days = 0;
   for (const moving of field.movingDays) {
     const date = dateOf(moving, shape);
-    if (date <= shape.length) days |= 1 << (date - 1);
+    if (date >= 1 && date <= shape.length) days |= 1 << (date - 1);
   }
   return days;
 }

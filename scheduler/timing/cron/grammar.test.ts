@@ -45,7 +45,8 @@ describe("the strict dialect", () => {
     ["0 0 * * 1#2", /needs dialect "extended"/],
     [`${"1,".repeat(500)}1 * * * *`, /1,000 characters/],
   ])("refuses %j", (text, message) => {
-    expect(refusalOf(text)).toEqual({
+    const { dialect, ...refusal } = refusalOf(text)!;
+    expect(refusal).toEqual({
       field: "cron",
       code: "invalid_cron",
       message: expect.stringMatching(message),

@@ -1,4 +1,6 @@
 import { mapFields, splitFields } from "./fields.ts";
+import { isForeign, translate } from "./foreign.ts";
+import { spellRuns } from "./runs.ts";
 import { expandMacro, macroNames } from "./spelling.ts";
 import { GrammarFault, parseField, type ParsedField } from "./terms.ts";
 import type { DayMatch, Dialect } from "./options.ts";
@@ -15,6 +17,8 @@ export interface Pattern {
   dayOfWeek: ParsedField;
   /** Whether a day needs to match only one of the two day fields. */
   eitherDay: boolean;
+  /** Ascending. Only the dialects of other products have a field for them. */
+  years?: readonly number[];
 }
 
 type Six<Item> = [Item, Item, Item, Item, Item, Item];
@@ -31,23 +35,37 @@ function readMacro(macro: string, dialect: Dialect): string {
   );
 }
 
-/** Throws a GrammarFault. */
-export function readPattern(expression: string, dialect: Dialect, dayMatch: DayMatch): Pattern {
-  const trimmed = expression.trim();
-  const texts = splitFields(trimmed.startsWith("@") ? readMacro(trimmed, dialect) : trimmed);
+function sixTexts(expression: string, dialect: Dialect): string[] {
+  const texts = splitFields(expression.startsWith("@") ? readMacro(expression, dialect) : expression);
   if (texts.length !== 5 && texts.length !== 6) {
     const found = texts.length === 0 ? "is empty" : `has ${texts.length} field${texts.length > 1 ? "s" : ""}`;
     throw new GrammarFault(
       `The cron expression ${found}. It needs five fields (minute, hour, day of month, month, day of week), or six with seconds first.`,
     );
   }
-  if (texts.length === 5) texts.unshift("0");
+  return texts.length === 5 ? ["0", ...texts] : texts;
+}
+
+/** Throws a GrammarFault. */
+export function readPattern(expression: string, dialect: Dialect, dayMatch: DayMatch): Pattern {
+  const { texts, years } = isForeign(dialect)
+    ? translate(expression.trim(), dialect)
+    : { texts: sixTexts(expression.trim(), dialect), years: undefined };
   const fields = mapFields(texts, (text, field) => parseField(text, field, dialect));
   const [second, minute, hour, dayOfMonth, month, dayOfWeek] = fields as Six<ParsedField>;
   const eitherDay = dayMatch === "either" && dayOfMonth.text !== "*" && dayOfWeek.text !== "*";
-  return { second, minute, hour, dayOfMonth, month, dayOfWeek, eitherDay };
+  return { second, minute, hour, dayOfMonth, month, dayOfWeek, eitherDay, years };
 }
 
-export function canonicalText({ second, minute, hour, dayOfMonth, month, dayOfWeek }: Pattern): string {
-  return [second, minute, hour, dayOfMonth, month, dayOfWeek].map(({ text }) => text).join(" ");
+export function canonicalText({
+  second,
+  minute,
+  hour,
+  dayOfMonth,
+  month,
+  dayOfWeek,
+  years,
+}: Pattern): string {
+  const texts = [second, minute, hour, dayOfMonth, month, dayOfWeek].map(({ text }) => text);
+  return [...texts, ...(years ? [spellRuns(years)] : [])].join(" ");
 }

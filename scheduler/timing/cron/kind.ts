@@ -1,36 +1,47 @@
-import type { HourlyTicks, Timing, TimingFields } from "../timing.ts";
+import { intervalTiming } from "../every.ts";
+import type { HourlyTicks, Timing, TimingSpec } from "../timing.ts";
 import { zoneNamed } from "../zone.ts";
-import { clockChangeAt } from "./clock-change.ts";
-import { Cron } from "./cron.ts";
+import { inZone } from "../zoned.ts";
+import { wallTimesOf } from "./calendar.ts";
+import { Cron, cronError } from "./cron.ts";
 import { minute } from "./fields.ts";
+import { rateIn } from "./foreign.ts";
 import { canonicalText, type Pattern } from "./grammar.ts";
 import { parseField } from "./terms.ts";
 import { cronWarnings } from "./warnings.ts";
-import { tickAfter, tickBefore } from "./zoned.ts";
 
-function byHour(pattern: Pattern, { timeZone, repeatedHour }: TimingFields): HourlyTicks {
+function byHour(pattern: Pattern, { timeZone, repeatedHour }: TimingSpec): HourlyTicks {
   const zero = parseField("0", minute, "strict");
   const onTheHour = { ...pattern, second: zero, minute: zero };
   return {
-    hours: { next: (afterMs) => tickAfter(onTheHour, zoneNamed(timeZone), repeatedHour, afterMs) },
+    hours: inZone(wallTimesOf(onTheHour), zoneNamed(timeZone), repeatedHour),
     hoursKey: [canonicalText(onTheHour), pattern.eitherDay, repeatedHour, timeZone].join(" "),
     minutes: pattern.minute.values,
     ticksInAMinute: pattern.second.values.length,
   };
 }
 
-export function cronTiming(fields: TimingFields): Timing {
-  const cron = Cron.parse(fields.cron, fields);
-  const { timeZone, repeatedHour } = fields;
-  const zone = zoneNamed(timeZone);
+export function isRate({ cron, dialect }: TimingSpec): boolean {
+  return dialect === "aws" && /^\s*rate\s*\(/i.test(cron);
+}
+
+function rateTiming(spec: TimingSpec): Timing {
+  const intervalMs = rateIn(spec.cron);
+  if (intervalMs) return intervalTiming(intervalMs, spec);
+  throw cronError('A rate is 1 to 99999 minutes, hours or days, as in "rate(5 minutes)".');
+}
+
+export function cronTiming(spec: TimingSpec): Timing {
+  if (isRate(spec)) return rateTiming(spec);
+  const cron = Cron.parse(spec.cron, spec);
+  const { timeZone, repeatedHour } = spec;
   return {
+    ...inZone(wallTimesOf(cron.pattern), zoneNamed(timeZone), repeatedHour),
     timeZone,
-    next: (afterMs) => tickAfter(cron.pattern, zone, repeatedHour, afterMs),
-    previous: (beforeMs) => tickBefore(cron.pattern, zone, repeatedHour, beforeMs),
+    hasEnd: cron.pattern.years !== undefined,
     describe: () => cron.describe(),
     canonical: () => cron.canonical,
-    warnings: (nowMs) => cronWarnings(cron.pattern, fields, nowMs),
-    clockChangeAt: (tick) => clockChangeAt(tick, cron.pattern, zone, repeatedHour),
-    byHour: () => byHour(cron.pattern, fields),
+    warnings: (nowMs) => cronWarnings(cron.pattern, spec, nowMs),
+    byHour: () => byHour(cron.pattern, spec),
   };
 }

@@ -96,9 +96,7 @@ function interval(expression: string): Recognition | undefined {
     origin: "interval",
     remark: "This is an interval, but a cron expression names times on the clock.",
     readings: cron ? [{ lead: "The same pace is", cron }] : [],
-    caveat: cron
-      ? undefined
-      : "It can keep an even pace where the interval divides a minute, an hour or a day.",
+    caveat: cron ? undefined : "For any pace, give the schedule every in place of cron.",
   };
 }
 
@@ -133,12 +131,11 @@ function weekdayStep(expression: string): Recognition | undefined {
   const texts = splitFields(expression);
   const [, day, step] = /^([0-7]|[a-z]{3,9})\/(\d+)$/i.exec(texts.at(-1) ?? "") ?? [];
   if (!day || (texts.length !== 5 && texts.length !== 6)) return undefined;
-  const weekly = respell([...texts.slice(0, -1), day].join(" "));
   return {
     origin: "weekday-step",
     remark: `The day of week field has "${day}/${step}", but a step counts days within a week, not weeks.`,
     readings: [{ lead: "Other crons read it as", cron: respell(expression) }],
-    caveat: `No expression fires every ${step === "2" ? "other week" : `${step} weeks`}. For that, fire weekly with "${weekly}" and let the job pass over the weeks between.`,
+    caveat: `No expression fires every ${step === "2" ? "other week" : `${step} weeks`}. For that, give the schedule an rrule that starts "FREQ=WEEKLY;INTERVAL=${step}".`,
   };
 }
 

@@ -19,8 +19,8 @@ function clockTime(hours: number, minutes: number, seconds = 0): string {
   return `${parts.map((part) => String(part).padStart(2, "0")).join(":")} ${hours < 12 ? "AM" : "PM"}`;
 }
 
-function describeTime(pattern: Pattern): string {
-  const [seconds, minutes, hours] = [pattern.second.values, pattern.minute.values, pattern.hour.values];
+export function describeTime(values: Record<"second" | "minute" | "hour", readonly number[]>): string {
+  const { second: seconds, minute: minutes, hour: hours } = values;
   const withinHour = [spellEvenly(seconds, second), spellEvenly(minutes, minute)] as const;
   const hoursText = spellEvenly(hours, hour);
   const perHour = seconds.length * minutes.length;
@@ -69,5 +69,14 @@ function describeDays(pattern: Pattern): string[] {
 export function describePattern(pattern: Pattern): string {
   const months = spellValues(pattern.month.values, month);
   const inMonths = months === "*" ? [] : [readDate(month, months)];
-  return [describeTime(pattern), ...describeDays(pattern), ...inMonths].join(", ");
+  const time = describeTime({
+    second: pattern.second.values,
+    minute: pattern.minute.values,
+    hour: pattern.hour.values,
+  });
+  const years = runsOf(pattern.years ?? []).map(([from, to]) =>
+    from === to ? `${from}` : `${from} through ${to}`,
+  );
+  const inYears = years.length > 0 ? [`only in ${list.format(years)}`] : [];
+  return [time, ...describeDays(pattern), ...inMonths, ...inYears].join(", ");
 }

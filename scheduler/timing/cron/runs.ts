@@ -11,13 +11,16 @@ export function runsOf(values: readonly number[]): [number, number][] {
   return runs;
 }
 
-/** The shortest list of values and ranges, or `*` for all. */
-export function spellValues(values: readonly number[], field: Field): string {
-  if (values.length === field.all.length) return "*";
+/** The shortest list of values and ranges. */
+export function spellRuns(values: readonly number[]): string {
   const terms = runsOf(values).map(([from, to]) =>
     from === to ? from : from + (to - from > 1 ? "-" : ",") + to,
   );
   return terms.join(",");
+}
+
+export function spellValues(values: readonly number[], field: Field): string {
+  return values.length === field.all.length ? "*" : spellRuns(values);
 }
 
 /** Spells values as a step only where the interval also holds when the field starts over. */

@@ -4,7 +4,7 @@ import type { Dialect } from "./options.ts";
 
 /** A day of the extended dialect, whose date depends on the month. */
 export type MovingDay =
-  | { kind: "last-day" }
+  | { kind: "last-day"; daysBefore: number }
   | { kind: "last-workday" }
   | { kind: "nearest-workday"; day: number }
   | { kind: "last-weekday"; weekday: number }
@@ -39,7 +39,8 @@ function valueIn(field: Field, digits: string): number {
 function readMovingDay(term: string, field: Field): MovingDay | undefined {
   const [, digits, mark, nth] = /^(\d*)(LW|L|W|#)(\d*)$/.exec(term) ?? [];
   if (field === dayOfMonth) {
-    if (term === "L") return { kind: "last-day" };
+    const [isLast, daysBefore = 0] = /^L(?:-([12]?\d|30))?$/.exec(term) ?? [];
+    if (isLast) return { kind: "last-day", daysBefore: Number(daysBefore) };
     if (term === "LW") return { kind: "last-workday" };
     if (digits && mark === "W" && !nth) return { kind: "nearest-workday", day: valueIn(field, digits) };
   }
@@ -81,13 +82,13 @@ function refuseTerm(term: string, field: Field): never {
 }
 
 function readField(typed: string, field: Field, dialect: Dialect): ParsedField {
-  const text = dialect === "extended" ? withoutNames(typed, field) : typed;
+  const text = dialect === "strict" ? typed : withoutNames(typed, field);
   if (text === "*") return { text, values: field.all, movingDays: noMovingDays };
   const values: number[] = [];
   let movingDays = noMovingDays;
   for (const term of text.split(",")) {
     if (addValues(values, term, field)) continue;
-    const movingDay = dialect === "extended" ? readMovingDay(term, field) : undefined;
+    const movingDay = dialect === "strict" ? undefined : readMovingDay(term, field);
     movingDays = [...movingDays, movingDay ?? refuseTerm(term, field)];
   }
   return { text, values: [...new Set(values)].sort((a, b) => a - b), movingDays };

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { timingOf, timingWarnings, type Timing, upcomingTicks, type TimingFields } from "../index.ts";
+import { timingOf, timingWarnings, type Timing, upcomingTicks, type TimingSpec } from "../index.ts";
 
 const now = new Date("2026-01-01T00:00Z");
 const newYork = { timeZone: "America/New_York" };
 
-function timing(cron: string, rest: Partial<TimingFields> = {}): Timing {
+function timing(cron: string, rest: Partial<TimingSpec> = {}): Timing {
   return timingOf({
     cron,
     timeZone: "UTC",
@@ -16,7 +16,7 @@ function timing(cron: string, rest: Partial<TimingFields> = {}): Timing {
 }
 
 describe("warnings", () => {
-  test.each<[string, Partial<TimingFields>, string, RegExp]>([
+  test.each<[string, Partial<TimingSpec>, string, RegExp]>([
     ["0 0 31 4 *", {}, "never", /never fires/],
     ["0 0 31 * *", {}, "short-months", /day 31 in February, April, June, September and November/],
     ["0 0 15,30 * *", {}, "short-months", /day 30 in February,/],
@@ -35,7 +35,7 @@ describe("warnings", () => {
     ]);
   });
 
-  test.each<[string, Partial<TimingFields>]>([
+  test.each<[string, Partial<TimingSpec>]>([
     ["*/15 * * * *", {}],
     ["5-59/10 * * * *", {}],
     ["0 9-17/5 * * *", {}],

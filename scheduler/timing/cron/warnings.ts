@@ -1,12 +1,13 @@
 import { counted } from "../../words.ts";
 import { wallClock } from "../clock-words.ts";
-import type { TimingFields, TimingWarning } from "../timing.ts";
+import type { TimingSpec, TimingWarning } from "../timing.ts";
 import { dayMs } from "../units.ts";
 import { zoneNamed } from "../zone.ts";
 import { otherReadingOf } from "./advice.ts";
-import { wallTimeAfter } from "./calendar.ts";
+import { wallTimesOf } from "./calendar.ts";
 import { everMatches, matchingDays, monthLength } from "./days.ts";
 import { hour, minute, month, second, splitFields, type Field } from "./fields.ts";
+import { isForeign } from "./foreign.ts";
 import type { Pattern } from "./grammar.ts";
 import type { ParsedField } from "./terms.ts";
 
@@ -16,8 +17,8 @@ interface CronWarning extends TimingWarning {
 
 const list = new Intl.ListFormat("en-GB");
 
-function otherReading(expression: string): CronWarning[] {
-  const advice = otherReadingOf(expression);
+function otherReading({ cron, dialect }: TimingSpec): CronWarning[] {
+  const advice = !isForeign(dialect) && otherReadingOf(cron);
   return advice ? [{ kind: "other-reading", ...advice }] : [];
 }
 
@@ -54,13 +55,14 @@ function unevenDays({ text }: ParsedField, unit: "month" | "week"): CronWarning[
 }
 
 /** A `*` left in front of a single hour or minute, where 0 was probably meant. */
-function everyMinute(pattern: Pattern, source: string): CronWarning[] {
+function everyMinute(pattern: Pattern, { cron, dialect }: TimingSpec): CronWarning[] {
   const isPoint = ({ text }: ParsedField): boolean => text !== "*" && !/-\d+(,|$)/.test(text);
   const minuteSlip = pattern.minute.text === "*" && isPoint(pattern.hour);
   const secondSlip = pattern.second.text === "*" && (minuteSlip || isPoint(pattern.minute));
   if (!minuteSlip && !secondSlip) return [];
-  const texts = splitFields(source);
-  if (minuteSlip) texts[texts.length - 5] = "0";
+  const texts = splitFields(cron);
+  const minuteAt = dialect === "aws" || texts.length === 5 ? 0 : 1;
+  if (minuteSlip) texts[minuteAt] = texts[minuteAt]!.replace(/[*?]/, "0");
   if (secondSlip) texts[0] = "0";
   const suggestion = texts.join(" ");
   const message = `This fires every ${secondSlip ? "second" : "minute"} of the ${minuteSlip ? "hour" : "minute"} that it names. To fire once, write "${suggestion}".`;
@@ -68,14 +70,14 @@ function everyMinute(pattern: Pattern, source: string): CronWarning[] {
 }
 
 /** Only a cron that runs through the hours rests: one that names 01:30 rightly fires once. */
-function repeatedHour(pattern: Pattern, fields: TimingFields, now: number): CronWarning[] {
+function repeatedHour(pattern: Pattern, fields: TimingSpec, now: number): CronWarning[] {
   const perHour = pattern.minute.values.length * pattern.second.values.length;
   if (fields.repeatedHour === "both" || pattern.hour.values.length < (perHour > 1 ? 2 : 24)) return [];
   const zone = zoneNamed(fields.timeZone);
   for (let time = now; time <= now + 366 * dayMs; time += 3 * dayMs) {
     const { at, before, after } = zone.changeNear(time);
     if (after >= before || at < now) continue;
-    if ((wallTimeAfter(pattern, at + after - 1) ?? Infinity) < at + before) {
+    if ((wallTimesOf(pattern).next(at + after - 1) ?? Infinity) < at + before) {
       const date = new Date(at + after).toISOString().slice(0, 10);
       const message = `When clocks go back on ${date}, it rests while ${wallClock(at + after)} to ${wallClock(at + before)} repeats. With repeatedHour "both" it fires in both passes.`;
       return [{ kind: "repeated-hour", message }];
@@ -84,16 +86,16 @@ function repeatedHour(pattern: Pattern, fields: TimingFields, now: number): Cron
   return [];
 }
 
-export function cronWarnings(pattern: Pattern, fields: TimingFields, now: number): CronWarning[] {
+export function cronWarnings(pattern: Pattern, fields: TimingSpec, now: number): CronWarning[] {
   if (!everMatches(pattern)) {
     return [
-      ...otherReading(fields.cron),
+      ...otherReading(fields),
       { kind: "never", message: "It never fires: none of its months has such a day." },
     ];
   }
   return [
-    ...otherReading(fields.cron),
-    ...everyMinute(pattern, fields.cron),
+    ...otherReading(fields),
+    ...everyMinute(pattern, fields),
     ...unevenStep(pattern.second, second, "minute"),
     ...unevenStep(pattern.minute, minute, "hour"),
     ...unevenStep(pattern.hour, hour, "day"),

@@ -1,0 +1,57 @@
+// Schedules that have stopped running, or will soon run on the wrong days, with no failure to show for it.
+import type { Session } from "../../database.ts";
+import { sql } from "../../drizzle.ts";
+import { ownActor } from "../../vocabulary.ts";
+import { usesCalendar } from "../calendars/calendars.ts";
+import { isInScope, type Scope } from "./scope.ts";
+
+/** An operator who disables it anew has taken it in hand. */
+const gaveUp = sql`(s.disabled_by = ${ownActor} and s.failures_in_a_row > 0) is true`;
+const lacksUpstream = sql`(s.follows is not null and (select true from tickbook.schedules where name = s.follows) is null)`;
+const lacksCalendar = sql`(s.calendar_keys::jsonb @? '$.* ? (@ == null)') is true`;
+
+export const isStopped = sql`(${gaveUp} or s.disabled_at is null and s.retired_at is null and s.finished_at is null
+  and (${lacksUpstream} or ${lacksCalendar}))`;
+
+export interface StoppedSchedule {
+  name: string;
+  /** Null unless it gave up. */
+  failures: number | null;
+  missingUpstream: string | null;
+  calendarKeys: string | null;
+}
+
+export function listStopped(session: Session, scope: Scope): Promise<StoppedSchedule[]> {
+  return session.query(sql`
+    select name, case when ${gaveUp} then failures_in_a_row end as failures,
+           case when ${lacksUpstream} then follows end as missing_upstream, calendar_keys
+    from tickbook.schedules s
+    where ${isStopped} and ${isInScope(scope)}
+    order by name collate "C"
+    limit ${scope.limit ?? null}`);
+}
+
+export interface EndingCalendar {
+  name: string;
+  lastDate: string;
+  hasPassed: boolean;
+  isInUse: boolean;
+}
+
+/** A calendar is in use by a schedule that may still tick after its last date. */
+export function listEndingCalendars(
+  session: Session,
+  scope: Scope,
+  withinDays: number,
+): Promise<EndingCalendar[]> {
+  const today = sql`(${session.now} at time zone 'UTC')::date`;
+  return session.query(sql`
+    select name, last_date, last_date::date < ${today} as has_passed, exists (
+      select from tickbook.schedules s
+      where ${usesCalendar(sql`c.name`)} and ${isInScope(scope)} and s.finished_at is null and s.retired_at is null
+        and (to_timestamp((s.timing_options::json ->> 'endAt')::float8 / 1000) < c.last_date::date + 1) is not true
+    ) as is_in_use
+    from tickbook.calendars c
+    where last_date <= to_char(${today} + ${withinDays}::integer, 'YYYY-MM-DD')
+    order by last_date, name`);
+}

@@ -1,0 +1,29 @@
+import type { Session } from "../../database.ts";
+import { sql } from "../../drizzle.ts";
+import { milliseconds } from "../../sql.ts";
+import { isRunning } from "../schedules/status.ts";
+import { isFollowed } from "../schedules/stored.ts";
+import { finishedKeptMs } from "./retention.ts";
+
+/** Deletes finished schedules that nothing declares or follows, and that have not been run by hand meanwhile. */
+export async function sweepFinishedSchedules(
+  session: Session,
+  fallbackMs: number,
+  limit: number,
+): Promise<number> {
+  const isExpired = sql`id = any (array(select id from expired))`;
+  const isTheirs = sql`schedule_id = any (array(select id from expired))`;
+  const { count } = await session.one<{ count: number }>(sql`
+    with expired as materialized (
+      select id from tickbook.schedules s
+      where finished_at is not null and (declared_by is null or retired_at is not null)
+        and greatest(finished_at, last_run_at) <= ${session.now} - ${milliseconds(finishedKeptMs(fallbackMs))}
+        and not ${isRunning} and not ${isFollowed}
+      limit ${limit}
+      for update skip locked
+    ), entries as (delete from tickbook.history where ${isTheirs}),
+    awaited as (delete from tickbook.awaited_ticks where ${isTheirs}),
+    removed as (delete from tickbook.schedules where ${isExpired})
+    select count(*)::integer from expired`);
+  return count;
+}

@@ -1,0 +1,42 @@
+import type { Session } from "../../database.ts";
+import { sql } from "../../drizzle.ts";
+import { advisoryLock, allOf, arrayOf, inMilliseconds } from "../../sql.ts";
+
+/** So that two halves of a circle cannot be stored at once. */
+export async function lockChains(session: Session): Promise<void> {
+  await session.query(advisoryLock("chains"));
+}
+
+/** Those of the named schedules that exist, and all that they follow, however far up. */
+export function listUpstreams(
+  session: Session,
+  names: string[],
+): Promise<{ name: string; follows: string | null }[]> {
+  return session.query(sql`
+    with recursive chain as (
+      select name, follows from tickbook.schedules where name = any (${arrayOf("text", names)})
+      union
+      select s.name, s.follows from chain join tickbook.schedules s on s.name = chain.follows
+    )
+    select name, follows from chain`);
+}
+
+/** A follower is finished once nothing more can reach it. That is undone if what it follows is given new ticks. */
+export async function markFinishedFollowers(session: Session, ids?: string[]): Promise<void> {
+  const isFinished = sql`(
+    s.run_count >= s.max_runs
+    or (
+      (s.timing_options::json ->> 'endAt')::float8 < ${inMilliseconds(session.now)}
+      or (select finished_at is not null from tickbook.schedules where name = s.follows)
+    ) and s.waiting_tick is null
+      and not exists (select from tickbook.awaited_ticks where schedule_id = s.id and not is_rerun and upstream is not null)
+  ) is true`;
+  await session.query(sql`
+    update tickbook.schedules set finished_at = case when finished_at is null then ${session.now} end
+    where id = any (array(
+      select id from tickbook.schedules s
+      where ${allOf(sql`follows is not null`, ids && sql`id = any (${arrayOf("bigint", ids)})`)}
+        and (finished_at is not null) <> (${isFinished})
+      for update skip locked
+    ))`);
+}

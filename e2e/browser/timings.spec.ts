@@ -1,0 +1,176 @@
+import type { Page } from "@playwright/test";
+import { expectAccessible, expectToFitAPhone } from "./support/appearance.ts";
+import { button, expect, findRow, panel, pathOf, rowOf, test, toast, visit } from "./support/fixtures.ts";
+
+// Times in the editor are the schedule's, wherever the browser is.
+test.use({ timezoneId: "Asia/Kathmandu" });
+
+async function create(page: Page, name: string, job = "echo") {
+  await page.getByRole("combobox", { name: "Job type" }).fill(job);
+  await page.getByLabel("Name").fill(name);
+  await button(page, "Create").click();
+  await expect(page).toHaveURL(pathOf(name));
+}
+
+const holidays = [
+  "\uFEFFBEGIN:VCALENDAR",
+  "BEGIN:VEVENT\r\nSUMMARY:Spring\r\nDTSTART;VALUE=DATE:20880531\r\nEND:VEVENT",
+  "END:VCALENDAR",
+].join("\r\n");
+
+test("a calendar is imported, and pay day then comes before its holiday", async ({ page, tickbook }) => {
+  await visit(page, "/calendars");
+  await button(page, "New calendar").click();
+  await page.getByLabel("Name").fill("holidays");
+  const importFile = (text: string) =>
+    page
+      .getByLabel("Calendar file")
+      .setInputFiles({ name: "h.ics", mimeType: "text/calendar", buffer: Buffer.from(text) });
+  await importFile("x".repeat(5_000_000));
+  await button(page, "Create").click();
+  await expect(page.getByLabel("Calendar file")).toHaveAccessibleDescription(/larger than 1 MB/);
+  await importFile(holidays);
+  for (const day of ["Saturday", "Sunday"]) await button(page, day).click();
+  await button(page, "Add a window").click();
+  await page.getByLabel("From").fill("2088-07-01T05:45");
+  await page.getByLabel("To", { exact: true }).fill("2088-07-02T05:45");
+  await button(page, "Create").click();
+  await expect(toast(page, "Created holidays")).toBeVisible();
+  await expect(panel(page, "Details")).toContainText("Saturdays, Sundays, 1 date and 1 window");
+  expect((await tickbook.calendars.get("holidays"))!.windows[0]!.from).toEqual(new Date("2088-07-01T00:00Z"));
+
+  await visit(page, "/recurring/new");
+  await button(page, "Repeats").click();
+  await page.getByLabel("Unit").selectOption("months");
+  await page.getByLabel("On", { exact: true }).selectOption("The last working day");
+  await page.getByText("Limits and calendars").click();
+  await page.getByLabel("Starts").fill("2088-05-01T00:00");
+  await page.getByRole("checkbox", { name: /holidays/ }).check();
+  await page.getByLabel("Excluded ticks").selectOption("Move to the free day before");
+  const may = page.getByRole("table", { name: "May 2088" });
+  await expect(may.getByRole("cell", { name: /^28.*A tick at 09:00/ })).toBeVisible();
+  await expect(may.getByRole("cell", { name: /^31.*Excluded by holidays/ })).toBeVisible();
+  await create(page, "timings/payroll");
+  await expect(panel(page, "Next ticks")).toContainText("Fri 28 May 2088, 09:00");
+
+  await panel(page, "Definition").getByRole("link", { name: "holidays" }).click();
+  await expect(panel(page, "Details").getByRole("link", { name: "timings/payroll" })).toBeVisible();
+  await expect(button(page, "Delete")).toBeHidden();
+  await expectAccessible(page);
+  await expectToFitAPhone(page);
+});
+
+test("the other phrases need no cron and no JSON", async ({ page, tickbook }) => {
+  const stored = (name: string) => tickbook.schedules.get(`timings/${name}`);
+  await visit(page, "/recurring/new");
+  await button(page, "Repeats").click();
+  await page.getByLabel("Every", { exact: true }).fill("2");
+  await expect(page.getByLabel("Rule")).toHaveAccessibleDescription("At 09:00 AM, every 2 weeks on Monday");
+  await page.getByText("Limits and calendars").click();
+  await page.getByLabel("Ends").fill("2088-03-31T18:00");
+  await page.getByRole("combobox", { name: "Time zone" }).fill("Europe/Paris");
+  await page.getByText("Notes, owner and tags").click();
+  await page.getByLabel("Notes").fill("<b>Ask</b> first: https://example.com/runbook. javascript:alert(1)");
+  await page.getByRole("combobox", { name: "Owner" }).fill("growth");
+  await page.getByLabel("Tags").fill("trial, mail");
+  await page.getByRole("combobox", { name: "Job type" }).fill("send-digest");
+  await page.getByLabel("Name").fill("timings/review");
+  await button(page, "Create").click();
+  const list = page.getByRole("group", { name: "Input" }).getByLabel("List");
+  await expect(list).toBeFocused();
+  await expectAccessible(page);
+  await expectToFitAPhone(page);
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await list.fill("weekly");
+  await create(page, "timings/review", "send-digest");
+  expect(await stored("review")).toMatchObject({
+    input: { list: "weekly" },
+    endAt: new Date("2088-03-31T16:00Z"),
+    tags: ["trial", "mail"],
+  });
+  await expect(panel(page, "About")).toContainText("<b>Ask</b>");
+  await expect(panel(page, "About").getByRole("link")).toHaveText([
+    "https://example.com/runbook",
+    "growth",
+    "trial",
+    "mail",
+  ]);
+
+  await visit(page, "/recurring/new");
+  await button(page, "Interval").click();
+  await page.getByLabel("Every", { exact: true }).fill("90");
+  await page.getByLabel("Unit").selectOption("minutes");
+  await create(page, "timings/sync");
+
+  await visit(page, "/recurring/new");
+  await button(page, "Once").click();
+  await page.getByRole("combobox", { name: "Job type" }).fill("echo");
+  await button(page, "Create").click();
+  await expect(page.getByLabel("Date and time")).toHaveAccessibleDescription("Say when it runs.");
+  await page.getByLabel("Date and time").fill("2088-03-09T09:00");
+  await create(page, "timings/launch");
+
+  await visit(page, "/recurring/new");
+  await button(page, "After another").click();
+  await page.getByRole("combobox", { name: "Follows" }).fill("timings/lau");
+  await page.getByRole("option", { name: "timings/launch" }).click();
+  await create(page, "timings/load");
+  await expect(panel(page, "Next ticks")).toContainText("Tue 9 Mar 2088, 09:00");
+
+  await findRow(page, "timings/");
+  const readings = {
+    sync: ["Every 90 minutes", "every 90m"],
+    launch: ["Once, on Tue 9 Mar 2088 at 09:00", "at 2088-03-09T09:00Z"],
+  };
+  for (const side of [0, 1]) {
+    for (const [name, texts] of Object.entries(readings))
+      await expect(rowOf(page, `timings/${name}`)).toContainText(texts[side]!);
+    await button(page, side === 0 ? "Schedule" : "Cron").click();
+  }
+  await page.getByLabel("Tag", { exact: true }).selectOption("trial");
+  await page.getByRole("link", { name: "View as timeline" }).click();
+  await expect(page.getByRole("list", { name: "Lanes" }).getByRole("listitem")).toHaveText([
+    /timings\/review/,
+  ]);
+});
+
+test("what is pasted as a cron finds its dialect, or its kind", async ({ page }) => {
+  await visit(page, "/recurring/new");
+  const cron = page.getByLabel("Cron");
+  await cron.fill("cron(0 9 ? * 2-6 *)");
+  await button(page, "Use the AWS EventBridge dialect").click();
+  await expect(cron).toHaveAccessibleDescription("At 09:00 AM, Monday through Friday");
+  await cron.fill("DTSTART;TZID=Asia/Tokyo:20880105T070000 RRULE:FREQ=WEEKLY");
+  await expect(page.getByLabel("Rule")).toHaveAccessibleDescription("At 07:00 AM, every week on Monday");
+  await expect(page.getByRole("combobox", { name: "Time zone" })).toHaveValue("Asia/Tokyo");
+});
+
+test("a follower's skip links to the job that failed, and both are then finished", async ({
+  page,
+  tickbook,
+}) => {
+  await tickbook.schedules.upsertMany([
+    { name: "once/extract", at: new Date(), job: "broken" },
+    { name: "once/load", after: "once/extract", job: "echo" },
+  ]);
+  await visit(page, pathOf("once/load"));
+  await expect(page.getByText("It will tick no more")).toBeVisible();
+  await panel(page, "History").getByRole("link", { name: "once/extract" }).click();
+  await expect(page.getByText("could not be read on attempt 2").first()).toBeVisible();
+  await visit(page, "/recurring?status=finished&q=once/");
+  await expect(page.getByRole("row").filter({ hasText: "Finished" })).toHaveCount(2);
+  for (const name of ["once/load", "once/extract"]) await tickbook.schedules.remove(name);
+});
+
+test("the timeline opens at a span that it can draw, and shades a lane that is too dense", async ({
+  page,
+  tickbook,
+}) => {
+  await tickbook.schedules.upsert({ name: "dense", every: "10s", job: "echo", enabled: false });
+  await visit(page, "/timeline?namePrefix=dense");
+  await expect(button(page, "10 minutes")).toHaveAttribute("aria-pressed", "true");
+  await button(page, "7 days").click();
+  await page.getByLabel(/Coming: more than 200 ticks/).press("End");
+  await expect(page.getByText(/About 1,080 ticks to come in the 3h/)).toBeVisible();
+  await tickbook.schedules.remove("dense");
+});

@@ -1,0 +1,136 @@
+import { z } from "zod";
+import type { Session } from "../../db/database.ts";
+import {
+  deleteCalendar,
+  listCalendars,
+  lockCalendars,
+  readCalendar,
+  type StoredCalendar,
+} from "../../db/queries/calendars/calendars.ts";
+import { recordAudit } from "../../db/queries/system/audit.ts";
+import type { AuditAction, AuditChanges } from "../../db/vocabulary.ts";
+import { TickbookError } from "../errors.ts";
+import { actorOf, defaultActor, nameSchema, type ActorOptions } from "../fields.ts";
+import { parse } from "../parse.ts";
+import type { Context } from "../runtime/context.ts";
+import { differences } from "../schedules/enabling.ts";
+import { writeSchedules } from "../schedules/writer.ts";
+import { counted, listed, quoted } from "../words.ts";
+import { checkCalendar, type CalendarDefinition } from "./definition.ts";
+import { calendarFromRow, mostUsersNamed, type Calendar } from "./shapes.ts";
+import { storeCalendar } from "./store.ts";
+
+const upsertOptionsSchema = z.strictObject({
+  /** Makes the call an operator's edit, which a declared calendar refuses. */
+  actor: nameSchema.optional(),
+  /** Makes it a conflict if the calendar exists. */
+  createOnly: z.boolean().optional(),
+});
+
+export interface CalendarsApi {
+  /** Replaces the whole calendar. For the schedules that use it, the change holds from now. */
+  upsert(definition: CalendarDefinition, options?: z.input<typeof upsertOptionsSchema>): Promise<Calendar>;
+  get(name: string): Promise<Calendar | null>;
+  list(): Promise<Calendar[]>;
+  /** Resolves to whether it existed. One that is in use is a conflict. */
+  remove(name: string, options?: ActorOptions): Promise<boolean>;
+}
+
+type Audited = Pick<StoredCalendar, "dates" | "weekdays" | "windows" | "ics" | "key">;
+
+/** Of dates, only those that come or go. A file is too long to quote. */
+function changesBetween(before: Audited | undefined, after: Audited | undefined): AuditChanges {
+  function fieldsOf(calendar: Audited | undefined, other: Audited | undefined): Record<string, unknown> {
+    if (!calendar) return {};
+    const { weekdays, windows, ics, key } = calendar;
+    const shared = new Set(other?.dates);
+    const lists = Object.entries({
+      dates: calendar.dates.filter((date) => !shared.has(date)),
+      weekdays,
+      windows,
+    });
+    const version =
+      ics !== null && ics !== other?.ics && `${counted(ics.length, "character")}, version ${key.slice(0, 7)}`;
+    return { ...Object.fromEntries(lists.filter(([, values]) => values.length > 0)), ics: version || null };
+  }
+  return differences(fieldsOf(before, after), fieldsOf(after, before));
+}
+
+async function audit(
+  session: Session,
+  actor: string,
+  action: AuditAction,
+  target: string,
+  changes: AuditChanges,
+): Promise<void> {
+  if (action === "edit" && Object.keys(changes).length === 0) return;
+  await recordAudit(session, [{ actor, action, targetType: "calendar", target, changes }]);
+}
+
+async function readOne(session: Session, name: string): Promise<Calendar | null> {
+  const [row] = await listCalendars(session, mostUsersNamed, name);
+  return row ? calendarFromRow(row) : null;
+}
+
+export function createCalendarsApi(context: Context): CalendarsApi {
+  const { database } = context;
+  return {
+    async upsert(definition, options = {}) {
+      const { actor, createOnly } = parse(upsertOptionsSchema, options, "options");
+      const calendar = await checkCalendar(definition);
+      const { name } = calendar;
+      return writeSchedules(context, async (writer) => {
+        const { session } = writer;
+        await lockCalendars(session, "change");
+        const stored = await readCalendar(session, name);
+        if (stored && createOnly) {
+          throw new TickbookError("conflict", `A calendar named ${quoted(name)} already exists.`);
+        }
+        if (actor !== undefined && typeof stored?.declaredBy === "string") {
+          throw new TickbookError(
+            "conflict",
+            `The calendar ${quoted(name)} is declared in a config or schedules file: change it there.`,
+          );
+        }
+        await storeCalendar(writer, calendar, stored, stored?.declaredBy ?? null);
+        await audit(
+          session,
+          actor ?? defaultActor,
+          stored ? "edit" : "create",
+          name,
+          changesBetween(stored, calendar),
+        );
+        return (await readOne(session, name))!;
+      });
+    },
+
+    async get(name) {
+      const checked = nameSchema.safeParse(name);
+      return checked.success ? readOne(database, checked.data) : null;
+    },
+
+    async list() {
+      return (await listCalendars(database, mostUsersNamed)).map(calendarFromRow);
+    },
+
+    async remove(given, options) {
+      const actor = actorOf(options);
+      const { data: name } = nameSchema.safeParse(given);
+      if (name === undefined) return false;
+      return database.transaction(async (session) => {
+        await lockCalendars(session, "change");
+        const [stored] = await listCalendars(session, mostUsersNamed, name);
+        if (!stored) return false;
+        if (stored.useCount > 0) {
+          throw new TickbookError(
+            "conflict",
+            `The calendar ${quoted(name)} is in use by ${listed(stored.usedBy, stored.useCount)}.`,
+          );
+        }
+        await deleteCalendar(session, name);
+        await audit(session, actor, "delete", name, changesBetween(stored, undefined));
+        return true;
+      });
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import { didYouMean } from "../parse.ts";
+import { specOf } from "../ticks/timing-in-force.ts";
+import { timingOf, timingWarnings, type TimingWarning } from "../timing/index.ts";
+import { quoted } from "../words.ts";
+import type { CheckedDeclarations } from "./check.ts";
+
+function undeclared(noun: string, name: string, declared: string[]): TimingWarning {
+  const message = `The ${noun} ${quoted(name)} is not declared here, so it must be in the database.`;
+  return { kind: "undeclared-reference", message: message + didYouMean(name, declared) };
+}
+
+/** What is valid but may not be what its writer meant, as far as can be told without a database. */
+export function warningsAbout(checked: CheckedDeclarations, now: Date): (TimingWarning & { name: string })[] {
+  const calendars = Object.fromEntries(checked.calendars.good.map(({ name, days }) => [name, days]));
+  const names = checked.definitions.map(({ name }) => name);
+  return checked.definitions.flatMap(({ name, ...definition }) => {
+    const spec = { ...specOf(definition), anchor: now.getTime(), calendars };
+    const unknown = spec.except?.filter((calendar) => !Object.hasOwn(calendars, calendar)) ?? [];
+    const timing = timingOf(unknown.length > 0 ? { ...spec, except: undefined, shift: undefined } : spec);
+    const warnings = [
+      ...timingWarnings(timing, { now }),
+      ...unknown.map((calendar) => undeclared("calendar", calendar, checked.calendars.names)),
+      ...(spec.after && !checked.places.has(spec.after) ? [undeclared("schedule", spec.after, names)] : []),
+    ];
+    return warnings.map((warning) => ({ name, ...warning }));
+  });
+}

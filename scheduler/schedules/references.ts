@@ -1,0 +1,110 @@
+// What a definition names: its calendars, and the schedule that it follows.
+import type { Session } from "../../db/database.ts";
+import { listCalendarKeys, lockCalendars } from "../../db/queries/calendars/calendars.ts";
+import { withCalendars, type WithCalendars } from "../../db/queries/calendars/versions.ts";
+import { listUpstreams, lockChains } from "../../db/queries/schedules/chains.ts";
+import type { Definition } from "../../db/queries/schedules/stored.ts";
+import type { FieldError } from "../errors.ts";
+import { didYouMean, refusal } from "../parse.ts";
+import { optionsIn } from "../ticks/timing-in-force.ts";
+import { quoted } from "../words.ts";
+
+type Link = Pick<Definition, "name" | "follows">;
+
+/** A definition with the versions of its calendars that are in force. */
+export type Bound<Given = Definition> = Given & WithCalendars & { calendarKeys: string | null };
+
+/** A calendar that does not exist is bound as missing, and is bound anew when it is created. */
+export async function bindCalendars<Given extends Pick<Definition, "timingOptions">>(
+  session: Session,
+  definitions: Given[],
+): Promise<Bound<Given>[]> {
+  const named = definitions.map((definition) => optionsIn(definition).except);
+  if (named.some(Boolean)) await lockCalendars(session, "bind");
+  const stored = named.some(Boolean) ? await listCalendarKeys(session) : [];
+  const keys = new Map(stored.map(({ name, key }) => [name, key]));
+  const textOf = (names: string[]): string =>
+    JSON.stringify(Object.fromEntries(names.map((name) => [name, keys.get(name) ?? null])));
+  return withCalendars(
+    session,
+    definitions.map((definition, index) => ({
+      ...definition,
+      calendarKeys: named[index] ? textOf(named[index]) : null,
+    })),
+  );
+}
+
+/** By name, why each of the schedules that would lie on a circle is refused. Later links replace earlier ones. */
+export function findCircles(links: Link[]): Map<string, string> {
+  const upstreams = new Map(links.map(({ name, follows }) => [name, follows]));
+  const [circles, seen] = [new Map<string, string>(), new Set<string>()];
+  for (const start of upstreams.keys()) {
+    const path: string[] = [];
+    let name: string | null | undefined = start;
+    for (; name && !seen.has(name); name = upstreams.get(name)) {
+      seen.add(name);
+      path.push(name);
+    }
+    const circle = name && path.includes(name) ? path.slice(path.indexOf(name)) : [];
+    const round = [
+      ...circle.slice(0, 10).map(quoted),
+      ...(circle.length > 10 ? ["…"] : []),
+      quoted(name ?? ""),
+    ];
+    for (const member of circle) {
+      circles.set(member, `after makes a circle, which would never run: ${round.join(" after ")}.`);
+    }
+  }
+  return circles;
+}
+
+/** The given links, after the stored ones that they lead to. */
+export async function withStoredLinks(session: Session, given: Link[]): Promise<Link[]> {
+  const followed = given.flatMap(({ follows }) => follows ?? []);
+  return followed.length === 0 ? [] : [...(await listUpstreams(session, followed)), ...given];
+}
+
+export async function calendarFaults(session: Session, { calendars = {} }: WithCalendars): Promise<string[]> {
+  const weekdays = new Set(Object.values(calendars).flatMap((calendar) => calendar?.weekdays ?? []));
+  if (weekdays.size === 7) {
+    return ["Together, its calendars exclude every day of the week, so it would never run."];
+  }
+  const missing = Object.keys(calendars).filter((name) => !calendars[name]);
+  const known = missing.length > 0 ? (await listCalendarKeys(session)).map(({ name }) => name) : [];
+  return missing.map((name) => `There is no calendar named ${quoted(name)}.${didYouMean(name, known)}`);
+}
+
+/** For a call, which is refused where a declaration is stored and waits for what it names. */
+export async function bindStrictly(
+  session: Session,
+  definitions: Definition[],
+  isList: boolean = false,
+): Promise<Bound[]> {
+  const bound = await bindCalendars(session, definitions);
+  if (definitions.some(({ follows }) => follows)) await lockChains(session);
+  const links = await withStoredLinks(session, definitions);
+  const [circles, names] = [findCircles(links), new Set(links.map(({ name }) => name))];
+
+  const faults: FieldError[] = [];
+  const ofCalendars = new Map<string | null, string[]>();
+  for (const [index, definition] of bound.entries()) {
+    const { name, follows, calendarKeys } = definition;
+    function add(field: string, message: string): void {
+      faults.push({
+        field,
+        code: "invalid_input",
+        ...(isList ? { index, message: `${quoted(name)}: ${message}` } : { message }),
+      });
+    }
+    if (!ofCalendars.has(calendarKeys)) {
+      ofCalendars.set(calendarKeys, await calendarFaults(session, definition));
+    }
+    for (const message of ofCalendars.get(calendarKeys)!) add("except", message);
+    if (circles.has(name)) add("after", circles.get(name)!);
+    else if (follows && !names.has(follows)) {
+      add("after", `There is no schedule named ${quoted(follows)} to follow.`);
+    }
+  }
+  if (faults.length > 0) throw refusal(faults);
+  return bound;
+}

@@ -1,0 +1,72 @@
+import type { Session } from "../../db/database.ts";
+import { isOutage } from "../../db/outage.ts";
+import type { NewEntry } from "../../db/queries/schedules/commit.ts";
+import type { TickCounts } from "../events.ts";
+import type { Logger } from "../logger.ts";
+import type { Context } from "../runtime/context.ts";
+import { commitSettlements, countTicks, type Settlement } from "../ticks/settle.ts";
+import { counted, quoted } from "../words.ts";
+
+/** A transaction that changes schedules, with a tally of the ticks that it settles on the way. */
+export interface ScheduleWriter {
+  session: Session;
+  /** Owns the schedules that it creates. */
+  app: string;
+  counts: TickCounts;
+  /** Changes of timing that double or drop a day's tick. */
+  effects: { name: string; effect: string }[];
+  /** Whether it has left something to be followed up. */
+  leavesWork: boolean;
+}
+
+/** A deploy may move thousands of schedules at once. */
+const mostEffectsLogged = 20;
+
+function logEffects(logger: Logger, effects: ScheduleWriter["effects"]): void {
+  for (const { name, effect } of effects.slice(0, mostEffectsLogged)) {
+    logger.warn({ schedule: name }, `The timing of ${quoted(name)} has changed. ${effect}`);
+  }
+  const more = effects.length - mostEffectsLogged;
+  if (more > 0) {
+    logger.warn({}, `The change also doubles or drops a tick of ${counted(more, "more schedule")}.`);
+  }
+}
+
+/** Runs a transaction, and tells the schedulers and workers about it once it has committed, or may have. */
+export async function writeSchedules<Result>(
+  { database, signals, events, logger, settings }: Context,
+  work: (writer: ScheduleWriter) => Promise<Result>,
+): Promise<Result> {
+  const { result, counts, effects, leavesWork } = await database
+    .transaction(async (session) => {
+      const writer: ScheduleWriter = {
+        session,
+        app: settings.app ?? "",
+        counts: {},
+        effects: [],
+        leavesWork: false,
+      };
+      return { result: await work(writer), ...writer };
+    })
+    .catch((error: unknown) => {
+      if (isOutage(error) && error.mayHaveCommitted) {
+        for (const topic of ["schedules", "jobs", "follow-ups"] as const) signals.send(topic);
+      }
+      throw error;
+    });
+  logEffects(logger, effects);
+  signals.send("schedules");
+  if (counts.run) signals.send("jobs");
+  if (leavesWork) signals.send("follow-ups");
+  if (Object.keys(counts).length > 0) events.announce("ticks", counts);
+  return result;
+}
+
+/** For schedules that the writer has locked. Gives their new entries. */
+export async function settleLocked(writer: ScheduleWriter, settlements: Settlement[]): Promise<NewEntry[]> {
+  const { entries, leavesWork } = await commitSettlements(writer.session, settlements);
+  const ticks = entries.filter(({ source }) => source === "tick");
+  countTicks(ticks, writer.counts);
+  writer.leavesWork ||= leavesWork;
+  return entries;
+}

@@ -1,0 +1,41 @@
+// Where a schedule stands once a plan has been carried out.
+import type { Progress } from "../../db/queries/schedules/commit.ts";
+import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
+import { spreadOffset, type Timing } from "../timing/index.ts";
+import { runsLeftOf, type Plan } from "./planner.ts";
+
+type Standing = Pick<PassSchedule, "name" | "spreadMs" | "maxRuns" | "runCount" | "nextTick" | "finishedAt">;
+
+/** Without a timing, it only records the plan. `runs` is how many jobs count towards `maxRuns`. */
+export function progressOf(
+  schedule: Standing,
+  timing: Timing | undefined,
+  { cursor, waiting }: Pick<Plan, "cursor" | "waiting">,
+  runs: number,
+): Progress {
+  const { maxRuns } = schedule;
+  const runCount = maxRuns === null ? 0 : schedule.runCount + runs;
+  let { nextTick } = schedule;
+  let isFinished = schedule.finishedAt !== null;
+  if (runsLeftOf({ maxRuns, runCount }) <= 0) {
+    [nextTick, isFinished] = [null, true];
+  } else if (timing) {
+    const tick = timing.next(cursor);
+    nextTick = tick === null ? null : new Date(tick + spreadOffset(schedule.name, schedule.spreadMs));
+    // Whether a follower is finished depends on what it follows.
+    if (!timing.isUntimed) isFinished = tick === null && timing.hasEnd === true;
+  }
+  const waitingTick = waiting === null ? null : new Date(waiting);
+  return {
+    cursor: new Date(cursor),
+    nextTick,
+    runCount,
+    waitingTick,
+    isFinished: isFinished && !waitingTick,
+  };
+}
+
+/** The stored `nextTick` is when that tick is due, which its spread puts later. */
+export function comingTick({ name, spreadMs, nextTick }: Standing): Date | null {
+  return nextTick && new Date(nextTick.getTime() - spreadOffset(name, spreadMs));
+}

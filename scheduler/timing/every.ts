@@ -1,0 +1,24 @@
+import { ticksFrom, within } from "./sets.ts";
+import type { Timing, TimingSpec } from "./timing.ts";
+import { exactly, lastInstant } from "./units.ts";
+
+/** Elapsed time, so clock changes move nothing. */
+export function intervalTiming(intervalMs: number, { timeZone, startAt, anchor = 0 }: TimingSpec): Timing {
+  const origin = startAt ?? anchor;
+  const multiples = ticksFrom((start, direction) => {
+    const round = direction > 0 ? Math.ceil : Math.floor;
+    return origin + round((start - origin) / intervalMs) * intervalMs;
+  });
+  const { count, unit, words } = exactly(intervalMs);
+  return {
+    ...within(multiples, origin, lastInstant),
+    timeZone,
+    origin,
+    intervalMs,
+    describe: () => `Every ${count === 1 ? unit : words}`,
+  };
+}
+
+export function everyTiming(spec: TimingSpec): Timing {
+  return intervalTiming(spec.every!, spec);
+}

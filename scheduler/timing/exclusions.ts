@@ -1,0 +1,96 @@
+// What a schedule's calendars exclude, in its own zone.
+import type { CalendarDays } from "../../db/vocabulary.ts";
+import { countUpTo } from "./sets.ts";
+import type { Stretch, Ticks, Timing, TimingSpec } from "./timing.ts";
+import { dayMs, weekdayOf } from "./units.ts";
+import { zoneNamed } from "./zone.ts";
+import { instantOf, wallOf } from "./zoned.ts";
+
+export interface Exclusions {
+  stretchAt(instant: number): Stretch;
+  /** The local day of an instant. */
+  dayOf(instant: number): number;
+  startOf(day: number): number;
+  /** How much of a local day is excluded, and by which calendar first. Undefined where none of it is. */
+  coverOf(day: number): { calendar: string; extent: "wholly" | "partly" } | undefined;
+}
+
+/** It is safer to skip a tick than to run it on a day that was meant to be kept clear. */
+const missingCalendar: CalendarDays = { days: [], weekdays: [0, 1, 2, 3, 4, 5, 6], windows: [] };
+
+/** Joins spans, each a start and an end that is not included, into the edges of `CalendarDays`. */
+export function edgesOf(spans: (readonly [number, number])[]): number[] {
+  const edges: number[] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start > (edges.at(-1) ?? -Infinity)) edges.push(start, end);
+    else edges.push(Math.max(edges.pop()!, end));
+  }
+  return edges;
+}
+
+export function spansIn(edges: number[]): [number, number][] {
+  return Array.from({ length: edges.length / 2 }, (_, index) => [edges[2 * index]!, edges[2 * index + 1]!]);
+}
+
+export function excludesDay({ days, weekdays }: CalendarDays, day: number): boolean {
+  return weekdays.includes(weekdayOf(day)) || countUpTo(days, day) % 2 === 1;
+}
+
+export function exclusionsOf({
+  except = [],
+  calendars = {},
+  timeZone,
+}: Pick<TimingSpec, "except" | "calendars" | "timeZone">): Exclusions {
+  const zone = zoneNamed(timeZone);
+  const named = except.map((name) => ({
+    name,
+    calendar: (Object.hasOwn(calendars, name) && calendars[name]) || missingCalendar,
+  }));
+  const dayOf = (instant: number): number => Math.floor(wallOf(zone, instant) / dayMs);
+  const startOf = (day: number): number => instantOf(zone, day * dayMs);
+
+  function stretchAt(instant: number): Stretch {
+    const day = dayOf(instant);
+    // Where clocks go back across midnight, the next day has already begun once.
+    let end = Math.max(startOf(day + 1), instant + 1);
+    for (const { name, calendar } of named) {
+      const edgesPassed = countUpTo(calendar.windows, instant);
+      end = Math.min(end, calendar.windows[edgesPassed] ?? Infinity);
+      if (edgesPassed % 2 === 1 || excludesDay(calendar, day)) return { calendar: name, end };
+    }
+    return { calendar: null, end };
+  }
+
+  function coverOf(day: number): ReturnType<Exclusions["coverOf"]> {
+    let [first, hasFreeTime]: [string | null, boolean] = [null, false];
+    for (let start = startOf(day), dayEnd = startOf(day + 1); start < dayEnd;) {
+      const { calendar, end } = stretchAt(start);
+      first ??= calendar;
+      hasFreeTime ||= calendar === null;
+      start = end;
+    }
+    return first === null ? undefined : { calendar: first, extent: hasFreeTime ? "partly" : "wholly" };
+  }
+
+  return { stretchAt, dayOf, startOf, coverOf };
+}
+
+/** Ten years of days. A search that has passed over so many gives up. */
+const mostStretchesPassed = 3660;
+
+/** The ticks that no calendar excludes. */
+export function includedTicks(timing: Timing): Pick<Ticks, "next"> {
+  const { stretchAt } = timing;
+  if (!stretchAt) return timing;
+  return {
+    next(afterMs) {
+      let tick = timing.next(afterMs);
+      for (let passed = 0; tick !== null && passed < mostStretchesPassed; passed++) {
+        const { calendar, end } = stretchAt(tick);
+        if (calendar === null) return tick;
+        tick = timing.next(end - 1);
+      }
+      return null;
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// Calendars and bounds, which wrap a timing of any kind.
+import { fieldError } from "../errors.ts";
+import { exclusionsOf } from "./exclusions.ts";
+import { within } from "./sets.ts";
+import { shifted } from "./shift.ts";
+import type { Timing, TimingSpec } from "./timing.ts";
+import { lastInstant } from "./units.ts";
+import { zoneNamed } from "./zone.ts";
+
+function refuse(field: keyof TimingSpec, message: string): never {
+  throw fieldError({ field, code: "invalid_input", message });
+}
+
+function withCalendars(timing: Timing, spec: TimingSpec): Timing {
+  const { except, shift, after, timeZone } = spec;
+  if (shift && !except) refuse("shift", "shift needs except: the calendars whose days it moves ticks from.");
+  if (shift && after) {
+    refuse(
+      "shift",
+      "shift cannot move a tick that follows another. Shift the schedule that this one follows.",
+    );
+  }
+  if (!except) return timing;
+  const exclusions = exclusionsOf(spec);
+  const ticks = shift && shifted(timing, shift, exclusions, zoneNamed(timeZone));
+  return { ...timing, ...ticks, stretchAt: exclusions.stretchAt, byHour: undefined, intervalMs: undefined };
+}
+
+function withBounds(timing: Timing, { startAt, endAt }: TimingSpec): Timing {
+  if (startAt === undefined && endAt === undefined) return timing;
+  const [first, last] = [startAt ?? 0, endAt ?? lastInstant];
+  if (last < first) refuse("endAt", "endAt must not be before startAt.");
+  const hasEnd = timing.hasEnd || (endAt !== undefined && !timing.isUntimed);
+  return { ...timing, ...within(timing, first, last), hasEnd, byHour: undefined };
+}
+
+export function modified(timing: Timing, spec: TimingSpec): Timing {
+  return withBounds(withCalendars(timing, spec), spec);
+}

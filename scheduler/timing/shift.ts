@@ -1,0 +1,100 @@
+// Moves excluded ticks to the nearest day that is wholly free, as pay day moves.
+import type { Shift } from "../../db/vocabulary.ts";
+import type { Exclusions } from "./exclusions.ts";
+import { nearestOf, seekIn, ticksFrom, unionOf, within, type Direction } from "./sets.ts";
+import type { Ticks } from "./timing.ts";
+import { dayMs } from "./units.ts";
+import type { Zone } from "./zone.ts";
+import { inZone, wallOf } from "./zoned.ts";
+
+/** A tick with no free day this near stays where it is, and is Skipped. */
+const farthestShiftDays = 60;
+export const farthestShiftMs = farthestShiftDays * dayMs;
+
+export function shifted(ticks: Ticks, shift: Shift, exclusions: Exclusions, zone: Zone): Ticks {
+  const { stretchAt, dayOf, startOf, coverOf } = exclusions;
+  const isFree = (day: number): boolean => !coverOf(day);
+  const way: Direction = shift === "next" ? 1 : -1;
+
+  function ticksOn(day: number): Ticks {
+    return within(ticks, startOf(day), startOf(day + 1) - 1);
+  }
+
+  /** A day's excluded ticks, or its others. Only a window gives a day both. */
+  function partOf(day: number, wantsExcluded: boolean): Ticks {
+    const parts: Ticks[] = [];
+    for (let start = startOf(day); start < startOf(day + 1);) {
+      const { calendar, end } = stretchAt(start);
+      if ((calendar !== null) === wantsExcluded) parts.push(within(ticks, start, end - 1));
+      start = end;
+    }
+    return unionOf(parts);
+  }
+
+  /** The same wall times, so many days later. */
+  function moved(source: Ticks, days: number): Ticks {
+    const walls = ticksFrom((start, direction) => {
+      const wall = start - days * dayMs;
+      // A tick at the end of a gap shows a later wall time than it was sought by.
+      const { before, after } = zone.changeNear(wall);
+      let tick = seekIn(
+        source,
+        wall - (direction > 0 ? Math.max(before, after) : Math.min(before, after)),
+        direction,
+      );
+      while (tick !== null && (wallOf(zone, tick) - wall) * direction < 0) {
+        tick = seekIn(source, tick + direction, direction);
+      }
+      return tick === null ? null : wallOf(zone, tick) + days * dayMs;
+    });
+    return inZone(walls, zone, "first");
+  }
+
+  function canMove(day: number): boolean {
+    for (let days = 1; days <= farthestShiftDays; days++) if (isFree(day + way * days)) return true;
+    return false;
+  }
+
+  /** What ticks on a day once all have moved. */
+  function setsOn(day: number): Ticks[] {
+    if (!isFree(day)) return [canMove(day) ? partOf(day, false) : ticksOn(day)];
+    const sets = [ticksOn(day)];
+    for (let days = 1; days <= farthestShiftDays && !isFree(day - way * days); days++) {
+      sets.push(moved(partOf(day - way * days, true), way * days));
+    }
+    return sets;
+  }
+
+  /** How many days on from `day`, in the direction of the shift, it takes to reach a free one. */
+  function reachFrom(day: number, direction: Direction): number {
+    let days = 0;
+    while (days < farthestShiftDays && !isFree(day + direction * days)) days++;
+    return days;
+  }
+
+  /** The first day from `day` on, itself included, that any tick could be on or move to. */
+  function nextCandidate(day: number, direction: Direction): number | null {
+    // Ticks that move with the search come from behind it, and those that move against it from ahead.
+    const from = direction === way ? day - way * reachFrom(day - way, -way as Direction) : day;
+    const tick = seekIn(ticks, direction > 0 ? startOf(from) : startOf(from + 1) - 1, direction);
+    if (tick === null) return null;
+    const earliest = direction === way ? dayOf(tick) : dayOf(tick) + way * reachFrom(dayOf(tick), way);
+    return (earliest - day) * direction > 0 ? earliest : day;
+  }
+
+  // A search mostly asks of one day many times over.
+  let known = { day: NaN, sets: [] as Ticks[] };
+
+  return ticksFrom((start, direction) => {
+    // A time in a gap at the end of a day fires on the next.
+    let day = nextCandidate(dayOf(start - Math.max(direction, 0)), direction);
+    while (day !== null) {
+      if (known.day !== day) known = { day, sets: setsOn(day) };
+      const found = known.sets.map((set) => seekIn(set, start, direction));
+      const tick = nearestOf(found, direction);
+      if (tick !== null) return tick;
+      day = nextCandidate(day + direction, direction);
+    }
+    return null;
+  });
+}
