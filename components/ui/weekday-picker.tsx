@@ -30,7 +30,6 @@ export function WeekdayPicker({ label, value, onChange }: WeekdayPickerProps): R
           <button
             key={weekday}
             type="button"
-            aria-label={name}
             aria-pressed={value.includes(weekday)}
             onClick={() => onChange(toggled(weekday))}
             className="h-8 max-w-11 min-w-0 flex-1 rounded-md border border-line-strong text-xs font-medium text-muted hover:text-ink disabled:opacity-45 aria-pressed:border-transparent aria-pressed:bg-ink aria-pressed:text-canvas"

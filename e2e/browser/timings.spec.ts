@@ -30,7 +30,7 @@ test("a calendar is imported, and pay day then comes before its holiday", async 
   await button(page, "Create").click();
   await expect(page.getByLabel("Calendar file")).toHaveAccessibleDescription(/larger than 1 MB/);
   await importFile(holidays);
-  for (const day of ["Saturday", "Sunday"]) await button(page, day).click();
+  for (const day of ["Sat", "Sun"]) await button(page, day).click();
   await button(page, "Add a window").click();
   await page.getByLabel("From").fill("2088-07-01T05:45");
   await page.getByLabel("To", { exact: true }).fill("2088-07-02T05:45");

@@ -29,16 +29,16 @@ export const calendarsView = defineView(
   },
 );
 
-const previewedYears = 10;
+const mostPreviewedStretches = 500;
 
-/** As far as the editor's preview looks. A file's recurring events go on for most of a century. */
+/** A file's recurring events go on for most of a century, so the editor is sent the nearest of its days. */
 export async function calendarsForPreview(tickbook: Tickbook): Promise<Omit<CalendarRow, "dates">[]> {
   const year = new Date().getUTCFullYear();
   return (await tickbook.calendars.list()).map((calendar) => {
     const { dates, days, ...row } = rowOf(calendar);
     return {
       ...row,
-      days: days.filter(({ first, last }) => last >= `${year - 1}` && first < `${year + previewedYears}`),
+      days: days.filter(({ last }) => last >= `${year - 1}`).slice(0, mostPreviewedStretches),
     };
   });
 }
