@@ -123,8 +123,9 @@ test("the other phrases need no cron and no JSON", async ({ page, tickbook }) =>
     launch: ["Once, on Tue 9 Mar 2088 at 09:00", "at 2088-03-09T09:00Z"],
   };
   for (const side of [0, 1]) {
-    for (const [name, texts] of Object.entries(readings))
+    for (const [name, texts] of Object.entries(readings)) {
       await expect(rowOf(page, `timings/${name}`)).toContainText(texts[side]!);
+    }
     await button(page, side === 0 ? "Schedule" : "Cron").click();
   }
   await page.getByLabel("Tag", { exact: true }).selectOption("trial");

@@ -96,8 +96,9 @@ async function liveThrough(seed: number) {
       endAt: from(endAt),
     };
     // Two limits in a row would share one count.
-    if (limits.at(-1)?.until === Infinity)
+    if (limits.at(-1)?.until === Infinity) {
       [limits.at(-1)!.until, definition.maxRuns] = [+cluster.now(), undefined];
+    }
     if (definition.maxRuns) limits.push({ from: +cluster.now(), until: Infinity });
     if (!definition.except) definition.shift = undefined;
     return tickbook.schedules.upsert(definition as never);
@@ -155,8 +156,9 @@ async function liveThrough(seed: number) {
         runs.filter((run) => run > from - 20 * minute && run < tick).length >= 2,
     );
   expect(settled).toEqual(due.filter((tick) => settled.includes(tick) || !isPastLimit(tick)));
-  for (const { from, until } of limits)
+  for (const { from, until } of limits) {
     expect(runs.filter((run) => run > from && run <= until).length).toBeLessThanOrEqual(2);
+  }
   for (const { skipReason, scheduledFor } of own) {
     if (skipReason !== "disabled") expect(included.has(+scheduledFor)).toBe(skipReason !== "excluded");
   }
@@ -183,6 +185,7 @@ test("each previewed tick is settled once, and once by a follower, through edits
   await forEachSeed(10, async (seed) => {
     for (const outcome of await liveThrough(seed)) met.add(outcome);
   });
-  if (!process.env.SEED)
+  if (!process.env.SEED) {
     expect([...met]).toEqual(expect.arrayContaining(["tick", "upstream", "superseded", "missed"]));
+  }
 });
