@@ -16,6 +16,8 @@ export interface ArenaOptions {
   statements?: boolean;
   /** A folder for the CPU profile of each measured process. */
   profile?: string;
+  /** A built checkout of an earlier commit, to take part as `tickbook-before`. */
+  before?: string;
 }
 
 type Run = <Name extends keyof Workloads>(
@@ -99,7 +101,7 @@ export class Arena {
   /** `template` is the URL of a database to copy. */
   async seat(contender: ContenderName, template?: string): Promise<Seat> {
     const databaseUrl = await createDatabase(this.#server.url, template && nameOf(template));
-    const place = { contender, databaseUrl, folder: folderFor(databaseUrl) };
+    const place = { contender, databaseUrl, folder: folderFor(databaseUrl), before: this.options.before };
     const { profile, statements: showStatements } = this.options;
     return {
       databaseUrl,

@@ -4,6 +4,7 @@ import { messageOf } from "../scheduler/errors.ts";
 import { ensureBuild, ensureLibrary } from "../scripts/lib/build.js";
 import { Agenda, listTrials, type Trial } from "./agenda.ts";
 import { Arena } from "./arena.ts";
+import { contenders } from "./contenders/index.ts";
 import { measures } from "./measures/index.ts";
 import { readOptions } from "./options.ts";
 import { describeSample, report } from "./report.ts";
@@ -12,7 +13,7 @@ import type { Result } from "./results.ts";
 const options = readOptions();
 const trials = listTrials(
   measures.filter(({ name }) => options.measures.includes(name)),
-  options.contenders,
+  options.contenders.filter((name) => options.before !== undefined || !contenders[name].before),
   options.rounds,
 );
 const chosen = [...new Set(trials.map(({ measure }) => measure))];
@@ -21,7 +22,7 @@ if (chosen.length === 0) {
   process.exit(1);
 }
 
-await (chosen.some(({ name }) => name === "dashboard") ? ensureBuild() : ensureLibrary());
+await (chosen.some(({ name }) => name === "dashboard" || name === "book") ? ensureBuild() : ensureLibrary());
 const arena = await Arena.open(options);
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.on(signal, () => void arena.close().finally(() => process.exit(1)));

@@ -1,3 +1,4 @@
+import { questions } from "./measures/book.ts";
 import { requests } from "./measures/dashboard.ts";
 import { summarise, type Result, type Summary } from "./results.ts";
 
@@ -57,6 +58,10 @@ export const targets: Target[] = [
     ["burst", "pg-boss", "graphile"],
     1 / 10,
   ),
+  ...["burst", "drain"].map((measure) =>
+    ratio(`${measure}: at most 1.1 times the earlier commit`, ours(measure), [measure, "tickbook-before"], 1.1),
+  ),
+  ...Object.keys(questions).map((row) => limit(`${row}: under 100 ms`, ["book", row], "ms p50", 100)),
   ratio("history: within 1.5 times the empty database", ours("history"), ours("burst"), 1.5),
   ratio("distinct: within 2 times the burst", ours("distinct"), ours("burst"), 2),
   limit("distinct: the worker under 300 MB", ours("distinct"), "MB", 300),

@@ -1,5 +1,8 @@
 import { Command } from "commander";
 import { version } from "../server/installation.ts";
+import { accountCommand } from "./commands/account.ts";
+import { backfillCommand, backfillsCommand } from "./commands/backfill.ts";
+import { bookCommand } from "./commands/book.ts";
 import { calendarCommand } from "./commands/calendar.ts";
 import { cancelCommand } from "./commands/cancel.ts";
 import { checkCommand } from "./commands/check.ts";
@@ -20,6 +23,7 @@ import { startCommand } from "./commands/start.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { triggerCommand } from "./commands/trigger.ts";
 import { userCommand } from "./commands/user.ts";
+import { whyCommand } from "./commands/why.ts";
 import { workerCommand } from "./commands/worker.ts";
 
 export function createProgram(): Command {
@@ -32,8 +36,6 @@ export function createProgram(): Command {
     "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
     "Operate a running server:": [
       listCommand(),
-      historyCommand(),
-      missedCommand(),
       triggerCommand(),
       enableCommand(),
       disableCommand(),
@@ -42,6 +44,15 @@ export function createProgram(): Command {
       logsCommand(),
       cancelCommand(),
       retryCommand(),
+    ],
+    "Look back, and make up:": [
+      historyCommand(),
+      whyCommand(),
+      accountCommand(),
+      bookCommand(),
+      missedCommand(),
+      backfillCommand(),
+      backfillsCommand(),
     ],
     "Manage access:": [userCommand(), tokenCommand()],
     "Manage the database:": [migrateCommand(), copyCommand()],

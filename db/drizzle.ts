@@ -36,5 +36,7 @@ export {
   text,
   uniqueIndex,
   type CheckBuilder,
+  type ExtraConfigColumn,
+  type IndexBuilder,
 } from "drizzle-orm/pg-core";
 export { drizzle, type PgRemoteDatabase } from "drizzle-orm/pg-proxy";

@@ -7,7 +7,7 @@ export const finalStates = ["Completed", "Failed", "Deleted"] as const satisfies
 export type FinalState = (typeof finalStates)[number];
 
 export const overlapPolicies = ["skip", "allow", "queue", "cancel"] as const;
-export const catchUpPolicies = ["skip", "coalesce"] as const;
+export const catchUpPolicies = ["skip", "coalesce", "all"] as const;
 export const dialects = ["strict", "extended", "quartz", "aws"] as const;
 export const dayMatches = ["either", "both"] as const;
 export const repeatedHours = ["first", "both"] as const;
@@ -50,10 +50,18 @@ export const skipReasons = [
 ] as const;
 export type SkipReason = (typeof skipReasons)[number];
 
-export const entrySources = ["tick", "manual", "replay"] as const;
+export const entrySources = ["tick", "manual", "replay", "backfill"] as const;
 export type EntrySource = (typeof entrySources)[number];
 
-/** What made up for missed ticks: the run that `catchUp: "coalesce"` makes, or a replay of the newest. */
+/** What became of a tick. Each has exactly one, and only `live` is sure to change. */
+export const tickOutcomes = ["completed", "failed", "cancelled", "live", "skipped"] as const;
+export type TickOutcome = (typeof tickOutcomes)[number];
+
+/** Which ticks of its range a backfill runs. */
+export const backfillChoices = ["unfinished", "all", "missed"] as const;
+export type BackfillChoice = (typeof backfillChoices)[number];
+
+/** What made up for missed ticks: the runs that `catchUp` makes, or a replay or backfill of the newest. */
 export const makeUps = ["catchUp", "replay"] as const;
 export type MakeUp = (typeof makeUps)[number];
 
@@ -87,6 +95,7 @@ export const auditActions = [
   "retry",
   "pause",
   "resume",
+  "backfill",
 ] as const;
 export type AuditAction = (typeof auditActions)[number];
 
@@ -132,6 +141,7 @@ export const incidentKinds = [
   "gave_up",
   "missing_reference",
   "calendar_ending",
+  "late",
 ] as const;
 export type IncidentKind = (typeof incidentKinds)[number];
 

@@ -1,4 +1,6 @@
 import type { EventEmitter } from "node:events";
+import type { BackfillsApi } from "./backfills/operations.ts";
+import type { BookApi } from "./book/operations.ts";
 import type { CalendarsApi } from "./calendars/operations.ts";
 import type { Declarations } from "./declarations/entries.ts";
 import type { TickbookEvents } from "./events.ts";
@@ -9,6 +11,8 @@ import type { AuditApi, SystemApi } from "./system/api.ts";
 /** The one layer of operations behind the library, REST, the dashboard and the command line. */
 export interface Tickbook {
   schedules: SchedulesApi;
+  book: BookApi;
+  backfills: BackfillsApi;
   calendars: CalendarsApi;
   jobs: JobsApi;
   queues: QueuesApi;

@@ -33,3 +33,16 @@ export function* inBatches<Item>(
 export function inputLength({ input }: { input: string | null }): number {
   return input?.length ?? 0;
 }
+
+export function groupedBy<Item, Key extends keyof Item>(
+  items: readonly Item[],
+  key: Key,
+): Map<Item[Key], Item[]> {
+  const groups = new Map<Item[Key], Item[]>();
+  for (const item of items) {
+    const group = groups.get(item[key]);
+    if (group) group.push(item);
+    else groups.set(item[key], [item]);
+  }
+  return groups;
+}

@@ -1,7 +1,10 @@
-export type { AttemptOutcome, JobState, SkipReason, StoredError } from "../db/vocabulary.ts";
+export type { AttemptOutcome, JobState, SkipReason, StoredError, TickOutcome } from "../db/vocabulary.ts";
 export type { Alert } from "./incidents/alerts/alert.ts";
 export type { Tickbook } from "./api.ts";
+export type { Backfill, BackfillOptions, BackfillPlan } from "./backfills/shapes.ts";
 export type { HistoryEntry } from "./book/entry.ts";
+export type { BookQuery } from "./book/requests.ts";
+export type { Account, BookEntry, Verdict } from "./book/shapes.ts";
 export type { CalendarDefinition } from "./calendars/definition.ts";
 export type { Calendar } from "./calendars/shapes.ts";
 export { defineConfig, type TickbookConfig, type TickbookOptions } from "./config.ts";

@@ -8,6 +8,7 @@ export const pages = {
   schedule: "/recurring/[id]",
   editSchedule: "/recurring/[id]/edit",
   timeline: "/timeline",
+  book: "/book",
   calendars: "/calendars",
   jobs: "/jobs",
   job: "/jobs/[id]",

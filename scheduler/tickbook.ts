@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Database } from "../db/database.ts";
 import type { Tickbook } from "./api.ts";
+import { createBackfillsApi } from "./backfills/operations.ts";
+import { createBookApi } from "./book/operations.ts";
 import { createCalendarsApi } from "./calendars/operations.ts";
 import type { EngineOptions } from "./config.ts";
 import { declaredTypes } from "./declarations/check.ts";
@@ -48,6 +50,8 @@ export function assemble(
   const node = new Node(context, options);
   const tickbook: Tickbook = {
     schedules: createSchedulesApi(context),
+    book: createBookApi(context),
+    backfills: createBackfillsApi(context),
     calendars: createCalendarsApi(context),
     jobs: createJobsApi(context),
     queues: createQueuesApi(context),

@@ -15,6 +15,8 @@ export interface ContenderOptions {
   dataDir?: string;
   /** For Tickbook alone: how long finished jobs are kept. */
   keepJobsMs?: number;
+  /** For Tickbook alone: another checkout, whose build to run. */
+  checkout?: string;
   /** The whole of every handler. */
   onStart(key: number): void;
 }

@@ -4,6 +4,8 @@ interface Entry {
   load(): Promise<{ open(options: ContenderOptions): Promise<Contender> }>;
   tuned: boolean;
   embedded?: boolean;
+  /** It is the build that `--before` names. */
+  before?: boolean;
   /** Roughly what it takes to store one schedule, which decides how far ahead a tick is aimed. */
   setUpMs: number;
   /** Its cron has neither seconds nor zones, so it waits for a minute's edge, in UTC. */
@@ -17,6 +19,7 @@ const graphile = { load: () => import("./graphile-worker.ts"), setUpMs: 0.3, min
 
 const entries = {
   tickbook: { ...tickbook, tuned: false },
+  "tickbook-before": { ...tickbook, tuned: false, before: true },
   "tickbook-tuned": { ...tickbook, tuned: true },
   "tickbook-embedded": { ...tickbook, tuned: false, embedded: true, setUpMs: 1 },
   "pg-boss": { ...pgBoss, tuned: false },

@@ -1,7 +1,8 @@
-import { createTickbook, defineJob, type TickbookConfig } from "../../dist/scheduler/index.js";
+import { resolve } from "node:path";
+import type * as Library from "../../dist/scheduler/index.js";
 import type { Contender, ContenderOptions } from "./contender.ts";
 
-const tuning: TickbookConfig = { concurrency: 100 };
+const tuning: Library.TickbookConfig = { concurrency: 100 };
 
 /** Ten years of them, a month apart, and none near today. */
 function holidays(): string[] {
@@ -17,8 +18,10 @@ export async function open({
   dataDir,
   tuned,
   keepJobsMs,
+  checkout = resolve(import.meta.dirname, "../.."),
   onStart,
 }: ContenderOptions): Promise<Contender> {
+  const { createTickbook, defineJob }: typeof Library = await import(resolve(checkout, "dist/scheduler/index.js"));
   const job = defineJob<{ key: number }, { key: number }>({
     name: "noop",
     run: ({ input }) => onStart(input.key),

@@ -1,4 +1,4 @@
-import { startProduct } from "../../e2e/support/product.ts";
+import { startProduct, type Product } from "../../e2e/support/product.ts";
 import { createProject } from "../../e2e/support/project.ts";
 import { restIdOf } from "../../scheduler/rest-id.ts";
 import type { Arena } from "../arena.ts";
@@ -35,7 +35,7 @@ async function timeRequest(url: string): Promise<number> {
   const body = await response.text();
   const ms = performance.now() - began;
   // A page that fails after its first bytes still has the status 200.
-  if (!response.ok || !/schedule\/\d|"scheduledFor"/.test(body)) {
+  if (!response.ok || !/schedule\/\d|"scheduledFor"|"due":[1-9]/.test(body)) {
     throw new Error(`${url} answered ${response.status} without any schedule: ${body.slice(0, 300)}`);
   }
   return ms;
@@ -47,7 +47,7 @@ async function timeRepeatedly(url: string, count: number): Promise<number[]> {
   return times;
 }
 
-async function sampleOf(arena: Arena, url: string, databaseUrl: string): Promise<Sample> {
+export async function sampleOf(arena: Arena, url: string, databaseUrl: string): Promise<Sample> {
   await timeRepeatedly(url, warmUps);
   const { result: times, statements } = await watchStatements(databaseUrl, () =>
     timeRepeatedly(url, repeats),
@@ -64,32 +64,31 @@ async function sampleOf(arena: Arena, url: string, databaseUrl: string): Promise
   };
 }
 
+/** With no scheduler in the process, every statement belongs to a request. */
+export async function withServer<Result>(databaseUrl: string, use: (server: Product) => Promise<Result>): Promise<Result> {
+  const project = createProject({ "tickbook.config.mjs": config });
+  const server = await startProduct({ cwd: project.folder, args: ["--dashboard-only"], env: { DATABASE_URL: databaseUrl } });
+  try {
+    return await use(server);
+  } finally {
+    await server.stop("SIGKILL");
+    project.remove();
+  }
+}
+
 async function browse(arena: Arena, size: keyof typeof sizes): Promise<Sample[]> {
   const count = Math.max(arena.sized(sizes[size]), sizes.small);
   return arena.withSeat(
     "tickbook",
     async ({ databaseUrl, prepare }) => {
       await prepare("store", { everyday: count });
-      const project = createProject({ "tickbook.config.mjs": config });
-      // With no scheduler in the process, every statement belongs to a request.
-      const server = await startProduct({
-        cwd: project.folder,
-        args: ["--dashboard-only"],
-        env: { DATABASE_URL: databaseUrl },
-      });
-      try {
+      return withServer(databaseUrl, async ({ url }) => {
         const samples: Sample[] = [];
         for (const [name, path] of Object.entries(requests)) {
-          samples.push({
-            row: `${name}, ${size}`,
-            ...(await sampleOf(arena, server.url + path, databaseUrl)),
-          });
+          samples.push({ row: `${name}, ${size}`, ...(await sampleOf(arena, url + path, databaseUrl)) });
         }
         return samples;
-      } finally {
-        await server.stop("SIGKILL");
-        project.remove();
-      }
+      });
     },
     await historyTemplate(arena, count),
   );

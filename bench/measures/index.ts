@@ -1,3 +1,4 @@
+import { book, filing } from "./book.ts";
 import { dashboard } from "./dashboard.ts";
 import { drain, latency, notify } from "./jobs.ts";
 import { idle, register } from "./schedules.ts";
@@ -17,4 +18,6 @@ export const measures = [
   register,
   idle,
   dashboard,
+  book,
+  filing,
 ];

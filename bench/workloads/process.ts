@@ -7,17 +7,20 @@ export interface Order {
   databaseUrl: string;
   /** For a contender that keeps its data in files. */
   folder: string;
+  /** The checkout of an earlier commit. */
+  before?: string;
   workload: keyof Workloads;
   parameters: unknown;
 }
 
-const { contender, databaseUrl, folder, workload, parameters } = JSON.parse(process.argv[2]!) as Order;
+const { contender, databaseUrl, folder, before, workload, parameters } = JSON.parse(process.argv[2]!) as Order;
 const { load, tuned, embedded } = contenders[contender];
 const { open } = await load();
+const checkout = contenders[contender].before ? before : undefined;
 const dataDir = embedded ? folder : undefined;
 const stage: Stage = {
   databaseUrl,
-  open: (onStart = () => {}, keepJobsMs) => open({ databaseUrl, dataDir, tuned, keepJobsMs, onStart }),
+  open: (onStart = () => {}, keepJobsMs) => open({ databaseUrl, dataDir, checkout, tuned, keepJobsMs, onStart }),
 };
 
 process.on("disconnect", () => process.exit(1));

@@ -34,6 +34,24 @@ export function jobPath(id: string): string {
   return `jobs/${id}`;
 }
 
+function reach(url: URL, init: RequestInit): Promise<Response> {
+  return fetch(url, { ...init, redirect: "manual" }).catch(
+    (error: Error & { cause?: NodeJS.ErrnoException }) => {
+      const cause = error.cause?.code ?? error.cause?.message ?? error.message;
+      const advice = 'Start it with "tickbook start", or give its address with --url.';
+      throw new TickbookError("unavailable", `No server answers at ${url.origin} (${cause}). ${advice}`);
+    },
+  );
+}
+
+function refusalOf({ origin }: URL, { status }: Response, body: unknown): TickbookError {
+  const { code, detail } = (body ?? {}) as Partial<Problem>;
+  const known = errorCodes.find((each) => each === code) ?? "unavailable";
+  const advice = status === 401 ? " Give a token with --token or TICKBOOK_TOKEN." : "";
+  const foreign = `${origin} answered ${status}, and not as Tickbook would. Check --url.`;
+  return new TickbookError(known, typeof detail === "string" ? harmless(detail) + advice : foreign);
+}
+
 /** Calls the REST API of a running server. */
 export class Client {
   readonly #api: URL;
@@ -55,11 +73,25 @@ export class Client {
   }
 
   get<Shape>(path: string, query: Query = {}): Promise<Json<Shape>> {
-    const url = new URL(path, this.#api);
-    for (const [key, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(key, `${value}`);
+    return this.#request(this.#urlOf(path, query), { headers: this.#headers });
+  }
+
+  /** For an answer of any length. Only its start has a time limit. */
+  async *download(path: string, query: Query): AsyncGenerator<Uint8Array> {
+    const url = this.#urlOf(path, query);
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(new Error("timed out")), timeoutMs);
+    const response = await reach(url, { headers: this.#headers, signal: patience.signal }).finally(() =>
+      clearTimeout(timer),
+    );
+    if (!response.ok || !response.headers.has("content-disposition")) {
+      throw refusalOf(url, response, await response.json().catch(() => undefined));
     }
-    return this.#request(url, { headers: this.#headers });
+    try {
+      yield* response.body!;
+    } catch {
+      throw new TickbookError("unavailable", "The answer broke off, so what was written is not all of it.");
+    }
   }
 
   post<Shape>(path: string, body: object = {}): Promise<Json<Shape>> {
@@ -88,24 +120,18 @@ export class Client {
     }
   }
 
+  #urlOf(path: string, query: Query): URL {
+    const url = new URL(path, this.#api);
+    for (const [key, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(key, `${value}`);
+    }
+    return url;
+  }
+
   async #request<Result>(url: URL, init: RequestInit): Promise<Result> {
-    const { origin } = url;
-    const response = await fetch(url, {
-      ...init,
-      redirect: "manual",
-      signal: AbortSignal.timeout(timeoutMs),
-    }).catch((error: Error & { cause?: NodeJS.ErrnoException }) => {
-      const cause = error.cause?.code ?? error.cause?.message ?? error.message;
-      const advice = 'Start it with "tickbook start", or give its address with --url.';
-      throw new TickbookError("unavailable", `No server answers at ${origin} (${cause}). ${advice}`);
-    });
+    const response = await reach(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
     const body: unknown = await response.json().catch(() => undefined);
     if ((response.ok && body) || (response.status === 204 && init.method === "DELETE")) return body as Result;
-
-    const { code, detail } = (body ?? {}) as Partial<Problem>;
-    const known = errorCodes.find((each) => each === code) ?? "unavailable";
-    const advice = response.status === 401 ? " Give a token with --token or TICKBOOK_TOKEN." : "";
-    const foreign = `${origin} answered ${response.status}, and not as Tickbook would. Check --url.`;
-    throw new TickbookError(known, typeof detail === "string" ? harmless(detail) + advice : foreign);
+    throw refusalOf(url, response, body);
   }
 }

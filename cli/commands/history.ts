@@ -1,16 +1,22 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import { tickOutcomes } from "../../db/vocabulary.ts";
 import type { HistoryEntry } from "../../scheduler/book/entry.ts";
-import { skipReasonWords, tickCount } from "../../scheduler/words.ts";
+import { counted, skipReasonWords, tickCount } from "../../scheduler/words.ts";
 import type { Json } from "../../server/json.ts";
 import { wholeNumberUpTo } from "../arguments.ts";
 import { Client, schedulePath } from "../client/client.ts";
 import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { readUtcRange, withRange, type RangeOptions } from "../client/range.ts";
 import { stateCell } from "../output/states.ts";
 import { printTable } from "../output/table.ts";
 import { printJson, remark, utc } from "../output/text.ts";
 
 function detailOf(entry: Json<HistoryEntry>): string {
-  const { skipReason, lastScheduledFor, startedAt, finishedAt } = entry;
+  const { skipReason, lastScheduledFor, startedAt, finishedAt, error } = entry;
+  if (error) return `${error.name}: ${error.message}`;
+  if (!skipReason && lastScheduledFor) {
+    return `${counted(entry.tickCount, "run")}, up to ${utc(lastScheduledFor)}`;
+  }
   if (!skipReason) {
     return startedAt && finishedAt
       ? `Ran for ${(Date.parse(finishedAt) - Date.parse(startedAt)) / 1000} s`
@@ -22,13 +28,25 @@ function detailOf(entry: Json<HistoryEntry>): string {
   return `${reason}: ${ticks}, up to ${utc(lastScheduledFor)}`;
 }
 
-async function history(name: string, options: ClientOptions & { limit: number }): Promise<void> {
+interface HistoryOptions extends ClientOptions, RangeOptions {
+  limit: number;
+  outcome?: string;
+}
+
+async function history(name: string, options: HistoryOptions): Promise<void> {
+  const filter = {
+    ...((options.from ?? options.to) && (await readUtcRange(options))),
+    outcome: options.outcome,
+  };
   const found = await new Client(options).getUpTo<HistoryEntry>(
     options.limit,
     `${schedulePath(name)}/history`,
+    filter,
   );
   if (options.json) return printJson(found);
-  if (found.totalCount === 0) return remark("It has no history yet.");
+  if (found.totalCount === 0) {
+    return remark(Object.values(filter).some(Boolean) ? "No entry matches." : "It has no history yet.");
+  }
   printTable(found.items, {
     "Tick (UTC)": ({ scheduledFor }) => utc(scheduledFor),
     Source: ({ source }) => source,
@@ -42,9 +60,10 @@ async function history(name: string, options: ClientOptions & { limit: number })
 }
 
 export function historyCommand(): Command {
-  return clientCommand("history")
+  return withRange(clientCommand("history"), "UTC")
     .description("show what became of a schedule's ticks, newest first")
     .argument("<name>", "the schedule")
+    .addOption(new Option("--outcome <outcome>", "only entries with this outcome").choices(tickOutcomes))
     .option("--limit <count>", "at most this many entries", wholeNumberUpTo(1_000_000), 50)
     .action(history);
 }

@@ -15,7 +15,7 @@ interface MissedOptions extends ClientOptions {
 }
 
 function madeUpCell({ lastMiss, missed }: Json<Schedule>): Cell {
-  if (lastMiss?.madeUpBy) return lastMiss.madeUpBy === "replay" ? "Replayed" : "By its catch-up run";
+  if (lastMiss?.madeUpBy) return lastMiss.madeUpBy === "replay" ? "Replayed" : "By catching up";
   return { text: missed ? "No, and it has not run since" : "No, but it has run since", style: "yellow" };
 }
 

@@ -1,4 +1,4 @@
-import type { JobState } from "../../db/vocabulary.ts";
+import type { JobState, TickOutcome } from "../../db/vocabulary.ts";
 import type { Cell } from "./table.ts";
 import type { Style } from "./text.ts";
 
@@ -16,4 +16,16 @@ const styleOfState: Record<JobState | "Skipped", Style> = {
 export function stateCell(state: JobState | "Skipped" | null, cleanedUp = false): Cell {
   if (state === null) return "Cleaned up";
   return { text: cleanedUp ? `${state} (cleaned up)` : state, style: styleOfState[state] };
+}
+
+const styleOfOutcome: Record<TickOutcome, Style> = {
+  completed: "green",
+  failed: "red",
+  cancelled: "dim",
+  live: "blue",
+  skipped: "yellow",
+};
+
+export function outcomeCell(outcome: string): Cell {
+  return { text: outcome, style: styleOfOutcome[outcome as TickOutcome] ?? "dim" };
 }

@@ -11,6 +11,7 @@ export const actionWords: Record<AuditAction, string> = {
   disable: "Disabled",
   enable: "Enabled",
   replay: "Replayed",
+  backfill: "Backfilled",
   override: "Overridden",
   enqueue: "Enqueued",
   cancel: "Cancelled",

@@ -10,6 +10,7 @@ const kinds: Record<AttentionItem["kind"], string> = {
   unrunnable: "No node can run it",
   unclaimed: "No free slot",
   paused_queue: "Paused queue",
+  late: "Late",
   slow: "Slow run",
   blocked: "Blocked",
   undeclared: "Not declared",

@@ -22,7 +22,7 @@ export const choices: { [Field in ChoiceField]: Choice<Draft[Field]> } = {
   },
   catchUp: {
     label: "Missed ticks",
-    options: { skip: "Skip them", coalesce: "One make-up run" },
+    options: { skip: "Skip them", coalesce: "One make-up run", all: "Run each of them" },
   },
   shift: {
     label: "Excluded ticks",

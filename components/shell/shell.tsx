@@ -14,6 +14,7 @@ import { Logo } from "./logo";
 const sections = [
   { href: paths.schedules(), label: "Recurring" },
   { href: paths.timeline(), label: "Timeline" },
+  { href: paths.book(), label: "Book" },
   { href: paths.calendars(), label: "Calendars" },
   { href: paths.jobs(), label: "Jobs" },
   { href: paths.queues(), label: "Queues" },
@@ -26,14 +27,14 @@ function Navigation(): ReactNode {
   return (
     <nav
       aria-label="Sections"
-      className="-mb-px flex overflow-x-auto max-md:order-last max-md:-mx-2 max-md:min-w-full max-md:grow"
+      className="-mb-px flex overflow-x-auto max-md:order-last max-md:-mx-2 max-md:min-w-full max-md:grow max-[30rem]:grid max-[30rem]:grid-cols-4"
     >
       {sections.map(({ href, label }) => (
         <Link
           key={href}
           href={href}
           aria-current={pathname.startsWith(href) ? "page" : undefined}
-          className="flex h-10 grow items-center justify-center border-y-2 border-transparent px-1.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink max-[27rem]:px-0.5 max-[27rem]:text-xs max-[23rem]:px-px max-[23rem]:text-[0.6875rem] md:h-12 md:px-3"
+          className="flex h-10 grow items-center justify-center border-y-2 border-transparent px-1.5 font-medium text-muted -outline-offset-4 hover:text-ink aria-[current]:border-b-ink aria-[current]:text-ink max-[30rem]:h-8 md:h-12 lg:px-3"
         >
           {label}
         </Link>
@@ -78,7 +79,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <a href="#content" className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
           Skip to content
         </a>
-        <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 max-md:pt-1 md:gap-x-6 md:px-6">
+        <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 max-md:pt-1 md:gap-x-4 md:px-6 lg:gap-x-6">
           <Link href={paths.schedules()} className="rounded-xs">
             <Logo />
           </Link>

@@ -65,6 +65,14 @@ describe.each(["embedded", "postgres"] as const)("on %s", (kind) => {
     expect(JSON.stringify(await jobs.logs("2"))).toContain("Sent");
     expect((await queues.list()).find((queue) => queue.name === "mail")?.pausedBy).toBe("admin@example.com");
     expect((await audit.list()).totalCount).toBe(6);
+    expect(await schedules.account(name, { from: "2026-01-01", to: "2026-01-05" })).toMatchObject({
+      due: 62,
+      completed: 2,
+      skippedBy: { missed: 58, superseded: 1, disabled: 1 },
+      forgottenBefore: new Date("2026-01-05T00:01:00Z"),
+    });
+    expect((await schedules.why(name, "2026-01-05T00:00:00Z")).outcome).toBe("forgotten");
+    expect((await schedules.why(name, "2026-01-05T00:30:00Z")).message).toMatch(/^Skipped as missed/);
     expect(await schedules.replay(name, new Date("2026-01-05T00:30:00Z"))).toEqual({ jobId: "5" });
 
     for (const [change, constraint] of [

@@ -1,6 +1,7 @@
 export * from "./access.ts";
 export * from "./alerts.ts";
 export * from "./awaited.ts";
+export * from "./backfills.ts";
 export * from "./calendars.ts";
 export * from "./gates.ts";
 export * from "./history.ts";

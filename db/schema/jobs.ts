@@ -12,6 +12,8 @@ export const jobs = tickbook.table(
     /** The app whose retention governs it, empty for a config that names none. Null where that is not known. */
     app: text(),
     scheduleName: text(),
+    /** A backfill's job is in the way of no tick. */
+    backfillId: bigint({ mode: "bigint" }),
     scheduledFor: instant().notNull(),
     createdAt: instant().notNull(),
     /** When an operator last gave it a fresh start. */
@@ -59,6 +61,9 @@ export const jobs = tickbook.table(
     index("jobs_unsuccessful")
       .on(table.state, table.id)
       .where(sql`state in ('Failed', 'Deleted')`),
+    index("jobs_unsuccessful_by_tick")
+      .on(table.scheduledFor)
+      .where(sql`state in ('Failed', 'Deleted') and schedule_name is not null`),
     index("jobs_live_by_schedule")
       .on(table.scheduleName)
       .where(sql`schedule_name is not null and finished_at is null`),

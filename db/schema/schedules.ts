@@ -28,6 +28,8 @@ export const timingColumns = {
 export const policyColumns = {
   overlap: text({ enum: overlapPolicies }).notNull(),
   catchUp: text({ enum: catchUpPolicies }).notNull(),
+  /** Null for the default. */
+  catchUpWindowMs: doublePrecision(),
   graceMs: doublePrecision().notNull(),
   spreadMs: doublePrecision(),
   maxRuns: integer(),
@@ -44,6 +46,9 @@ export const definitionColumns = {
   /** The `after` of its timing, for the index. */
   follows: text(),
   disableAfterFailures: integer(),
+  deadlineMs: doublePrecision(),
+  /** The deadline and the spread's offset together, for SQL. */
+  lateAfterMs: doublePrecision(),
   enabled: boolean().notNull(),
   notes: text(),
   owner: text(),
@@ -62,6 +67,8 @@ export const schedules = tickbook.table(
     declaredBy: text(),
     /** The app that created it, which owns it where none declares it. Null where that is not known. */
     createdBy: text(),
+    /** Null, as is `filed_count`, where a version that kept no book created it. */
+    createdAt: instant(),
     retiredAt: instant(),
     /** When a timing that counts from then was first stored, in epoch milliseconds. */
     anchorMs: doublePrecision(),
@@ -95,6 +102,10 @@ export const schedules = tickbook.table(
     // A digest of the history, so that lists and counts need not read it.
     entryCount: integer().notNull().default(0),
     trimmedCount: integer().notNull().default(0),
+    /** Differs from `trimmed_count` where entries were trimmed by a version that kept no book. */
+    filedCount: integer(),
+    /** Of ticks before this, some have no entry any more. */
+    forgottenBefore: instant(),
     lastMissedSeq: integer().notNull().default(0),
     lastRunSeq: integer().notNull().default(0),
     lastRunAt: instant(),
@@ -122,6 +133,9 @@ export const schedules = tickbook.table(
     index("schedules_finished")
       .on(table.finishedAt)
       .where(sql`finished_at is not null`),
+    index("schedules_with_deadlines")
+      .on(table.id)
+      .where(sql`late_after_ms is not null`),
     index("schedules_with_calendars")
       .on(table.id)
       .where(sql`calendar_keys is not null`),

@@ -36,8 +36,11 @@ export const retentions = tickbook.table("retentions", {
   failedJobsMs: doublePrecision(),
   maxJobs: doublePrecision().notNull(),
   history: integer().notNull(),
-  /** Null where the node that stored it knew of none. */
+  // Null where the node that stored it knew of none.
   finishedSchedulesMs: doublePrecision(),
+  bookMs: doublePrecision(),
+  /** Null for ever. */
+  auditMs: doublePrecision(),
 });
 
 export const audit = tickbook.table(

@@ -28,6 +28,7 @@ const pages: Record<string, (tickbook: Tickbook) => string | Promise<string>> = 
   "the new form": () => "/recurring/new",
   "the edit form": () => `${pathOf(longName)}/edit`,
   "the timeline": () => "/timeline?q=nightly/&span=7d",
+  "the book": () => "/book?q=nightly/",
   Jobs: () => `/jobs?schedule=${longName}`,
   "a job": async (tickbook) => `/jobs/${await failedJob(tickbook)}`,
   Queues: () => "/queues",

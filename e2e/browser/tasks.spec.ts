@@ -37,8 +37,9 @@ test("find one schedule", async ({ page }) => {
   await page.keyboard.press("/");
   await page.keyboard.type("TENANTS/077");
   await expect(page.getByText("100 recurring jobs")).toBeVisible();
-  await button(page, "Name").click();
-  await button(page, "Next page").click();
+  // By keyboard: other tests' notices come and go above the table, and can move it between a press and its release.
+  await button(page, "Name").press("Enter");
+  await button(page, "Next page").press("Enter");
   await expect
     .poll(() => Object.fromEntries(new URL(page.url()).searchParams))
     .toEqual({ q: "TENANTS/077", sort: "-name", page: "2" });

@@ -111,14 +111,6 @@ test.each([
   expect(await run(...args)).toEqual({ exitCode: 1, stdout: "", stderr: expect.stringMatching(message) });
 });
 
-test("without a server, it says how to reach one", async () => {
-  await product.stop();
-  expect(await run("list")).toMatchObject({
-    exitCode: 1,
-    stderr: expect.stringMatching(/No server answers.*--url/),
-  });
-});
-
 test("a calendar is set, shown and removed", async () => {
   const window = "2088-12-20T18:00Z/2089-01-04T09:00Z";
   const set = await run(
@@ -133,7 +125,7 @@ test("a calendar is set, shown and removed", async () => {
     "--window",
     window,
   );
-  expect(set.stdout).toBe("Stored off: Sundays, 2 dates and 1 window.");
+  expect(set).toMatchObject({ stdout: "Stored off: Sundays, 2 dates and 1 window.", stderr: "" });
   expect((await run("calendar", "show", "off")).stdout).toContain(
     "2088-05-01 to 2088-05-02\n2088-12-20 18:00:00 to",
   );
@@ -142,4 +134,53 @@ test("a calendar is set, shown and removed", async () => {
   );
   expect((await run("calendar", "remove", "off")).exitCode).toBe(0);
   expect(await json("calendar", "list")).toEqual([]);
+});
+
+test("a backfill is previewed first, and why, account and book then tell of its ticks", async () => {
+  const name = "=past";
+  await product.api("PUT", `recurring/${restIdOf(name)}`, {
+    cron: "0 0 1 1 *",
+    timeZone: "Asia/Tokyo",
+    job: "command",
+    input: { command: "exit 3" },
+  });
+  const range = [name, "--from", "2020-01-01", "--to", "2021-01-01"];
+  const plan = "2 ticks, from 2019-12-31 15:00:00 to 2020-12-31 15:00:00 UTC: 2 from before the schedule existed.";
+  expect(await spawn("backfill", ...range).exited).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/It would run 2 ticks.*Add --yes/s),
+  });
+  expect((await run("backfill", ...range, "--dry-run")).stdout).toBe(`It would run ${plan}`);
+  expect((await run("backfills")).stderr).toBe("There are no backfills.");
+  expect((await run("backfill", ...range, "--yes")).stdout).toBe(`Backfill 1 runs ${plan}`);
+  await expect.poll(async () => (await run("backfills", name)).stdout).toMatch(/finished +2 failed/);
+  expect((await run("backfills", "cancel", "1")).stdout).toBe("Backfill 1 had finished: 2 failed.");
+
+  expect((await run("why", name, "2021-01-01 00:00")).stdout).toMatch(/^Failed in a backfill, as job \d+, with .*3/);
+  expect((await run("why", name, "2021-01-01")).stdout).toMatch(/Tick \(Asia\/Tokyo\).*\n00:00:00 +failed/);
+  expect((await run("why", name, "2021-01-01T00:00Z")).stdout).toMatch(/^There was no tick/);
+  expect((await run("why", name, "2021-02-30 10:00")).stderr).toMatch(/<when> must be a date/);
+  expect((await run("account", ...range)).stdout).toMatch(/2 ticks: 2 failed.*2020-01-01 +1 tick: 1 failed/s);
+  expect((await run("history", name, "--outcome", "failed", "--to", "2020-06-01")).stdout.split("\n")).toHaveLength(2);
+  expect((await run("book", "--name", name, "--errors")).stdout).toMatch(/\n2 +=past/);
+  expect((await run("book", "PAST", "--outcome", "trouble")).stdout.split("\n")).toHaveLength(3);
+
+  const exported = async (format: string, ...more: string[]) =>
+    spawn("book", "--name", name, "--format", format, ...more).exited;
+  expect((await exported("csv")).stdout.match(/^'=past,/gm)).toHaveLength(2);
+  expect(JSON.parse((await exported("json")).stdout)).toMatchObject([{ outcome: "failed" }, { source: "backfill" }]);
+  expect(await exported("csv", "--from", "1h", "--to", "2h")).toMatchObject({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringContaining("to must be after from"),
+  });
+});
+
+// Last, since it stops the server.
+test("without a server, it says how to reach one", async () => {
+  await product.stop();
+  expect(await run("list")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/No server answers.*--url/),
+  });
 });

@@ -5,7 +5,7 @@ import { openDatabase } from "../../db/open.ts";
 import { defaultDataDir } from "../../server/database-location.ts";
 import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
 import { busyMoment } from "../cluster/support/ticks.ts";
-import { inspect, nodeOptions, type Rig } from "./rig.ts";
+import { nodeOptions, type Rig } from "./rig.ts";
 
 const signalDeliveryMs = 100;
 
@@ -42,9 +42,9 @@ export async function startEmbeddedRig(): Promise<Rig> {
       node = await site.start(nodeOptions());
       return ["kill"];
     },
-    async inspect() {
+    async read(work) {
       const database = await openDatabase({ dataDir: await copyDirectory(), migrate: false });
-      return inspect(database).finally(database.close);
+      return work(database).finally(database.close);
     },
     close: () => site.close(),
   };

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { startEmbeddedRig } from "./embedded-rig.ts";
 import { startPostgresRig } from "./postgres-rig.ts";
-import { printReport } from "./report.ts";
+import { isSound, printReport } from "./report.ts";
 import { soak } from "./soak.ts";
 
 const rigs = { postgres: startPostgresRig, embedded: startEmbeddedRig };
@@ -31,7 +31,7 @@ try {
     const rig = await startRig();
     const result = await soak(rig, minutes * 60_000, interruption.signal).finally(rig.close);
     printReport(result);
-    if (result.accounts.lost.length + result.accounts.doubled.length > 0) process.exitCode = 1;
+    if (!isSound(result)) process.exitCode = 1;
   }
 } catch (error) {
   console.error(interruption.signal.aborted ? "Interrupted." : error);

@@ -6,7 +6,7 @@ import { startPostgres } from "../../test/postgres.ts";
 import { startLossyNetwork } from "../cluster/support/lossy-network.ts";
 import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
 import { busyMoment } from "../cluster/support/ticks.ts";
-import { inspect, nodeOptions, type Mishap, type Rig } from "./rig.ts";
+import { nodeOptions, type Mishap, type Rig } from "./rig.ts";
 
 const roundsToARestart = 3;
 const lostRepliesInARound = 20;
@@ -48,9 +48,9 @@ export async function startPostgresRig(): Promise<Rig> {
       const mishaps = [...new Array<Mishap>(lostRepliesInARound).fill("lostReply"), ...(await killSome())];
       return ++rounds % roundsToARestart === 0 ? [...mishaps, await restartDatabase()] : mishaps;
     },
-    async inspect() {
+    async read(work) {
       const database = createDatabase(await connectToPostgres(server.url));
-      return inspect(database).finally(database.close);
+      return work(database).finally(database.close);
     },
     async close() {
       await site.close();

@@ -1,3 +1,4 @@
+import type { BookVerdict } from "../cluster/support/book-verdict.ts";
 import type { Accounts } from "../cluster/support/ledger.ts";
 import type { Mishap } from "./rig.ts";
 
@@ -14,6 +15,11 @@ export interface Sample {
 export interface Result {
   samples: Sample[];
   accounts: Accounts;
+  book: BookVerdict;
+}
+
+export function isSound({ accounts: { due, run, skipped, lost, doubled }, book }: Result): boolean {
+  return lost.length + doubled.length === 0 && book.due === due && book.run === run && book.skipped === skipped;
 }
 
 const sizes = { tableBytes: "Tables", rss: "Resident", heapUsed: "Live heap" } as const;
@@ -83,13 +89,14 @@ function printLevels(samples: Sample[]): void {
   }
 }
 
-export function printReport({ samples, accounts }: Result): void {
+export function printReport({ samples, accounts, book }: Result): void {
   const { due, run, skipped, lost, doubled, rerun } = accounts;
   printLevels(samples);
   console.log(`\nTicks, after: ${describeMishaps(samples.flatMap(({ mishaps }) => mishaps))}`);
-  printRow(["Due", number(due)]);
-  printRow(["Run", number(run)], `${number(rerun)} of them started again after a crash`);
-  printRow(["Skipped", number(skipped)]);
+  printRow(["", "Counted", "In the book"]);
+  printRow(["Due", number(due), number(book.due)]);
+  printRow(["Run", number(run), number(book.run)], `${number(rerun)} of them started again after a crash`);
+  printRow(["Skipped", number(skipped), number(book.skipped)]);
   printRow(["Lost", number(lost.length)]);
   printRow(["Doubled", number(doubled.length)]);
   for (const fault of lost.slice(0, mostFaultsShown)) console.log(`Lost: ${fault}`);

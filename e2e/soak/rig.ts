@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm/sql/sql";
-import type { Session } from "../../db/database.ts";
+import type { Database, Session } from "../../db/database.ts";
 import { declaring, steadyLoad } from "../cluster/support/load.ts";
 import { takeReading, type Reading } from "../cluster/support/reading.ts";
 import type { ClusterNode, NodeOptions, Site } from "../cluster/support/site.ts";
@@ -19,7 +19,8 @@ export interface Rig {
   start: () => Promise<void>;
   /** Does this round's damage, and resolves once all is running again. `progress` runs from 0 to 1. */
   strike: (progress: number) => Promise<Mishap[]>;
-  inspect: () => Promise<Inspection>;
+  /** Opens the database as it stands, for as long as the work takes. */
+  read: <Result>(work: (database: Database) => Promise<Result>) => Promise<Result>;
   /** Those running now, the longest-lived first. */
   nodes: () => ClusterNode[];
   close: () => Promise<void>;

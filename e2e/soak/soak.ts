@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { askTheBook } from "../cluster/support/book-verdict.ts";
 import { Ledger } from "../cluster/support/ledger.ts";
 import { isSettled } from "../cluster/support/reading.ts";
 import { terminate } from "../cluster/support/site.ts";
 import { latestTick } from "../cluster/support/ticks.ts";
 import { printHeading, printSample, type Result, type Sample } from "./report.ts";
-import { memoryOf, schedules, type Rig } from "./rig.ts";
+import { inspect, memoryOf, schedules, type Rig } from "./rig.ts";
 
 /** Well within the 100 ticks that a history keeps, so that the ledger sees every entry. */
 const longestRoundMs = 30_000;
@@ -31,7 +32,7 @@ export async function soak(rig: Rig, durationMs: number, signal: AbortSignal): P
 
     const elapsedMs = Date.now() - startedAt;
     const { rss, heapUsed } = await memoryOf(rig.nodes()[0]!);
-    const inspection = await rig.inspect();
+    const inspection = await rig.read(inspect);
     ledger.add(inspection);
     const { jobs, entries, tableBytes } = inspection;
     const sample = {
@@ -50,10 +51,11 @@ export async function soak(rig: Rig, durationMs: number, signal: AbortSignal): P
   const lastTick = latestTick();
   for (let hasSettled = false; !hasSettled && Date.now() < lastTick + longestSettlingMs;) {
     await sleepUntil(Date.now() + 3000);
-    const inspection = await rig.inspect();
+    const inspection = await rig.read(inspect);
     ledger.add(inspection);
     hasSettled = isSettled(inspection, lastTick);
   }
   await Promise.all(rig.nodes().map(terminate));
-  return { samples, accounts: ledger.close(lastTick, rig.site.journal()) };
+  const book = await rig.read((database) => askTheBook(database, ledger.names, lastTick));
+  return { samples, book, accounts: ledger.close(lastTick, rig.site.journal()) };
 }

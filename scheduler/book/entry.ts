@@ -1,8 +1,15 @@
 import { z } from "zod";
-import type { StoredEntry } from "../../db/queries/schedules/history.ts";
+import type { StoredEntry } from "../../db/queries/book/entries.ts";
 import type { TimingFields } from "../../db/queries/schedules/stored.ts";
-import { entrySources, jobStates, skipReasons, type TimingOptions } from "../../db/vocabulary.ts";
+import {
+  entrySources,
+  jobStates,
+  skipReasons,
+  tickOutcomes,
+  type TimingOptions,
+} from "../../db/vocabulary.ts";
 import { filledIn } from "../fields.ts";
+import { pick } from "../pick.ts";
 import { cronShape, shownOptions, shownOptionsSchema } from "../timing/fields.ts";
 
 export const historyEntrySchema = z.object({
@@ -10,6 +17,13 @@ export const historyEntrySchema = z.object({
   createdAt: z.date(),
   scheduledFor: z.date(),
   source: z.enum(entrySources),
+  backfillId: z.string().nullable(),
+  outcome: z.enum(tickOutcomes),
+  laterOutcome: z
+    .enum(tickOutcomes)
+    .nullable()
+    .describe("Where it did not complete: that of the replay or backfill that has since run its last tick"),
+  tickCount: z.int().describe("The ticks that it stands for. In the book, plain successes fold too"),
   skipped: z.boolean(),
   skipReason: z.enum(skipReasons).nullable(),
   lastScheduledFor: z.date().nullable().describe("The last tick of a fold; null for a single tick"),
@@ -30,14 +44,36 @@ export const historyEntrySchema = z.object({
     .object({ name: z.string(), jobId: z.string().nullable().describe("Null where that tick was skipped") })
     .nullable()
     .describe("The schedule whose tick did not complete"),
-  replayed: z.boolean().describe("Whether the newest tick of this Skipped entry has been replayed"),
+  replayed: z
+    .boolean()
+    .describe("Whether the newest tick of this Skipped entry has been replayed or backfilled"),
   jobId: z.string().nullable(),
   state: z.enum(jobStates).nullable(),
+  error: z
+    .object({ name: z.string(), message: z.string().describe("Its first line") })
+    .nullable()
+    .describe("Why it failed. This outlives the job"),
   cleanedUp: z.boolean(),
   startedAt: z.date().nullable(),
   finishedAt: z.date().nullable(),
 });
 export type HistoryEntry = z.infer<typeof historyEntrySchema>;
+
+const sharedFields = [
+  "createdAt",
+  "scheduledFor",
+  "lastScheduledFor",
+  "source",
+  "backfillId",
+  "outcome",
+  "laterOutcome",
+  "tickCount",
+  "skipReason",
+  "jobId",
+  "state",
+  "startedAt",
+  "finishedAt",
+] as const;
 
 /** A plain cron's has only a cron's fields. */
 function shownTiming(foldedTiming: string): HistoryEntry["foldedTiming"] {
@@ -49,24 +85,22 @@ function shownTiming(foldedTiming: string): HistoryEntry["foldedTiming"] {
   };
 }
 
-export function entryFromRow({
-  scheduleId,
-  seq,
-  foldedTiming,
-  skippedFor,
-  ...entry
-}: StoredEntry): HistoryEntry {
-  const { skipReason, blockedByJobId } = entry;
+export function entryFromRow(row: StoredEntry): HistoryEntry {
+  const { skipReason, skippedFor, blockedByJobId, foldedTiming, errorName } = row;
   const skipped = skipReason !== null;
   return {
     // A fold frees the numbers of the entries that it replaces, for later ones.
-    id: `${scheduleId}-${seq}-${entry.createdAt.getTime().toString(36)}`,
-    ...entry,
+    id: `${row.scheduleId}-${row.seq}-${row.createdAt.getTime().toString(36)}`,
+    ...pick(row, sharedFields),
+    skipped,
+    skippedCount: skipped ? row.tickCount : 0,
+    skippedCountExact: row.isExact,
     foldedTiming: foldedTiming === null ? null : shownTiming(foldedTiming),
     blockedByJobId: skipReason === "overlap" ? blockedByJobId : null,
     calendar: skipReason === "excluded" ? skippedFor : null,
     upstream: skipReason === "upstream" ? { name: skippedFor!, jobId: blockedByJobId } : null,
-    skipped,
-    cleanedUp: !skipped && entry.jobId === null,
+    replayed: skipped && row.laterOutcome !== null,
+    error: errorName === null ? null : { name: errorName, message: row.errorMessage ?? "" },
+    cleanedUp: !skipped && row.jobId === null,
   };
 }

@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import type { Session } from "../../db/database.ts";
-import { countEntries, listEntries } from "../../db/queries/schedules/history.ts";
+import { countEntries, listEntries, searchEntries } from "../../db/queries/schedules/history.ts";
 import type { Window } from "../../db/sql.ts";
-import { pageOf, windowOf, type Page, type pageQuerySchema } from "../paging.ts";
+import { pageOf, windowOf, type Page } from "../paging.ts";
 import type { Context } from "../runtime/context.ts";
 import { entryFromRow, type HistoryEntry } from "./entry.ts";
+import type { historyQuerySchema } from "./requests.ts";
 
 /** Each schedule's entries, by its id. */
 export async function entriesOf(
@@ -24,8 +25,17 @@ export async function readHistory(
   context: Context,
   session: Session,
   schedule: { id: string },
-  paging: z.output<typeof pageQuerySchema>,
+  { from, to, outcome, ...paging }: z.output<typeof historyQuerySchema>,
 ): Promise<Page<HistoryEntry>> {
+  if (from ?? to ?? outcome) {
+    const { entries, count } = await searchEntries(
+      session,
+      schedule.id,
+      { from, to, outcome },
+      windowOf(paging),
+    );
+    return pageOf(entries.map(entryFromRow), count, paging);
+  }
   const entries = await entriesOf(context, session, [schedule], windowOf(paging));
   const count = await countEntries(session, schedule.id, context.settings.retention.history);
   return pageOf(entries.get(schedule.id)!, count, paging);

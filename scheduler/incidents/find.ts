@@ -4,6 +4,7 @@ import { anyOf, type Scope } from "../../db/queries/incidents/scope.ts";
 import { listNodes } from "../../db/queries/system/nodes.ts";
 import type { Findings, Incident, Search } from "./incident.ts";
 import { badDeclarations, undeclared, unresolvable } from "./kinds/definitions.ts";
+import { lateTicks } from "./kinds/late.ts";
 import { undeliveredAlerts, unhealthyNodes } from "./kinds/nodes.ts";
 import { failing, missed, slowRuns } from "./kinds/runs.ts";
 import { endingCalendars, stoppedSchedules } from "./kinds/stopped.ts";
@@ -15,6 +16,7 @@ type Finder = (search: Search) => Findings | Promise<Findings>;
 const needingAttention: Finder[] = [
   unresolvable,
   badDeclarations,
+  lateTicks,
   waitingJobs,
   slowRuns,
   undeclared,

@@ -1,3 +1,4 @@
+import { sweepOldBackfills } from "../../db/queries/backfills/backfills.ts";
 import { deleteIdleGates } from "../../db/queries/jobs/gates.ts";
 import {
   findCapCutoff,
@@ -7,16 +8,17 @@ import {
   sweepOldJobs,
 } from "../../db/queries/maintenance/sweep-jobs.ts";
 import { sweepFinishedSchedules } from "../../db/queries/maintenance/sweep-schedules.ts";
-import { trimHistory } from "../../db/queries/maintenance/trim-history.ts";
 import { vacuumAndCheckpoint } from "../../db/queries/maintenance/vacuum.ts";
 import { markFinishedFollowers } from "../../db/queries/schedules/chains.ts";
+import { sweepOldAudit } from "../../db/queries/system/audit.ts";
 import { deleteDeadNodes } from "../../db/queries/system/nodes.ts";
 import { deleteOldReceipts } from "../../db/queries/system/receipts.ts";
+import { fileBatch, type FilingBatch } from "../book/filing.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { beginTask } from "../runtime/task-history.ts";
 import { clauses, counted } from "../words.ts";
-import { readRetentions } from "./retention.ts";
+import { readRetentions, type Retentions } from "./retention.ts";
 
 /** Small, because a pass has to go round the schedules that a batch has locked. */
 const sweepBatch = 500;
@@ -47,8 +49,13 @@ export class Cleanup {
     const { database, clock, settings } = this.#context;
     const recordLine = beginTask(this.#context, "cleanup");
 
-    const { expired, overCap } = await this.#sweepJobs();
+    const retentions = await readRetentions(this.#context);
+    const { expired, overCap } = await this.#sweepJobs(retentions);
     const entries = await this.#trimHistories();
+    await this.#inBatches(() => sweepOldBackfills(database, retentions.bookMs, sweepBatch));
+    const records = Number.isFinite(retentions.auditMs)
+      ? await this.#inBatches(() => sweepOldAudit(database, retentions.auditMs, sweepBatch))
+      : 0;
     await markFinishedFollowers(database);
     const schedules = await this.#inBatches(() =>
       sweepFinishedSchedules(database, settings.retention.finishedSchedules, sweepBatch),
@@ -61,6 +68,7 @@ export class Cleanup {
       expired > 0 && `deleted ${counted(expired, "expired job")}`,
       overCap > 0 && `deleted ${counted(overCap, "job")} over the cap`,
       entries > 0 && `trimmed ${counted(entries, "history entry", "history entries")}`,
+      records > 0 && `deleted ${counted(records, "audit record")}`,
       schedules > 0 && `removed ${counted(schedules, "finished schedule")}`,
     ]);
     if (line) await recordLine(line);
@@ -72,9 +80,8 @@ export class Cleanup {
     }
   }
 
-  async #sweepJobs(): Promise<{ expired: number; overCap: number }> {
+  async #sweepJobs(retentions: Retentions): Promise<{ expired: number; overCap: number }> {
     const { database } = this.#context;
-    const retentions = await readRetentions(this.#context);
     let expired = 0;
     let overCap = 0;
     for (const app of await listOwners(database, retentions.anyExpiresFailedJobs)) {
@@ -90,15 +97,14 @@ export class Cleanup {
   }
 
   async #trimHistories(): Promise<number> {
-    const { database, settings } = this.#context;
     let entries = 0;
-    let afterId = "0";
-    await this.#inBatches(async () => {
-      const trim = await trimHistory(database, settings.retention.history, afterId, sweepBatch);
-      entries += trim.entries;
-      afterId = trim.lastId ?? afterId;
-      return trim.schedules;
-    });
+    for (let afterId: string | null = "0"; afterId !== null && this.loop.isOn;) {
+      await this.#giveWay();
+      const batch: FilingBatch = await fileBatch(this.#context, afterId, sweepBatch);
+      this.loop.noteProgress();
+      entries += batch.entries;
+      afterId = batch.afterId;
+    }
     return entries;
   }
 

@@ -3,13 +3,15 @@ import type { Context } from "../runtime/context.ts";
 import type { Settings } from "../runtime/settings.ts";
 
 export function retentionOf({ retention }: Settings): Retention {
-  const { jobs, failedJobs, maxJobs, history, finishedSchedules } = retention;
+  const { jobs, failedJobs, maxJobs, history, finishedSchedules, book, audit } = retention;
   return {
     jobsMs: jobs,
     failedJobsMs: failedJobs ?? null,
     maxJobs,
     history,
     finishedSchedulesMs: finishedSchedules,
+    bookMs: book,
+    auditMs: audit ?? null,
   };
 }
 
@@ -27,14 +29,19 @@ function longer(a: JobRetention, b: JobRetention): JobRetention {
 export interface Retentions {
   of(app: string | null): JobRetention;
   anyExpiresFailedJobs: boolean;
+  /** The longest, for records that belong to no app. Infinite for ever. */
+  auditMs: number;
+  bookMs: number;
 }
 
 export async function readRetentions({ database, settings }: Context): Promise<Retentions> {
   const stored = await listRetentions(database);
-  const all: JobRetention[] = stored.length > 0 ? stored : [retentionOf(settings)];
-  const longest = all.reduce(longer);
+  const all: Retention[] = stored.length > 0 ? stored : [retentionOf(settings)];
+  const longest = all.reduce<JobRetention>(longer, all[0]!);
   return {
     of: (app) => stored.find((retention) => retention.app === app && retention.hasNode) ?? longest,
     anyExpiresFailedJobs: all.some(({ failedJobsMs }) => failedJobsMs !== null),
+    auditMs: Math.max(...all.map(({ auditMs }) => auditMs ?? Infinity)),
+    bookMs: Math.max(...all.map(({ bookMs }) => bookMs ?? settings.retention.book)),
   };
 }

@@ -23,6 +23,8 @@ export const settingsSchema = z.strictObject({
       failedJobs: durationSchema.optional(),
       maxJobs: z.int().min(0).default(1_000_000),
       history: z.int().min(1).max(1_000_000).default(100),
+      book: durationSchema.default(400 * 86_400_000),
+      audit: durationSchema.optional(),
       finishedSchedules: durationSchema.default(30 * 86_400_000),
       sweepEvery: timerSchema.default(60_000),
     })

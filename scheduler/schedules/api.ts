@@ -1,7 +1,10 @@
+import type { BackfillOptions, BackfillPlan } from "../backfills/shapes.ts";
 import type { HistoryEntry } from "../book/entry.ts";
+import type { AccountQuery, HistoryQuery } from "../book/requests.ts";
+import type { Account, Day, Verdict } from "../book/shapes.ts";
 import type { ActorOptions } from "../fields.ts";
 import type { AnyJobs, JobType } from "../jobs/job-type.ts";
-import type { Page, PageQuery } from "../paging.ts";
+import type { Page } from "../paging.ts";
 import type { BulkResult } from "../selection.ts";
 import type { Timeline } from "../timeline/shapes.ts";
 import type { PreviewedDefinition, ScheduleDefinition, ScheduleDefinitions } from "./definition.ts";
@@ -32,8 +35,16 @@ export interface SchedulesApi {
   counts(filter?: ScheduleFilter): Promise<ScheduleCounts>;
   /** The owners and tags in use: the first 200 of each. */
   labels(): Promise<{ owners: string[]; tags: string[] }>;
-  /** Newest first. */
-  history(name: string, query?: PageQuery): Promise<Page<HistoryEntry>>;
+  /** The kept entries, newest first. With `from`, `to` or `outcome`, it looks in the book too. */
+  history(name: string, query?: HistoryQuery): Promise<Page<HistoryEntry>>;
+  /** Its ticks by their latest outcome, in all and day by day. */
+  account(name: string, range?: AccountQuery): Promise<Account>;
+  /** What became of the tick at an instant, or why there was none. */
+  why(name: string, instant: Date | string): Promise<Verdict>;
+  /** The same for every tick of a date, such as `"2026-03-08"`, in the schedule's zone. */
+  day(name: string, date: string): Promise<Day>;
+  /** Runs past ticks, oldest first. */
+  backfill(name: string, options: BackfillOptions): Promise<BackfillPlan>;
   timeline(query?: TimelineQuery): Promise<Timeline>;
   trigger(name: string, options?: ActorOptions): Promise<{ jobId: string }>;
   disable(name: string, options?: DisableOptions): Promise<Schedule>;

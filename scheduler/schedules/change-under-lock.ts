@@ -86,6 +86,8 @@ export async function changeSchedules(
       settlements.push({ plan, schedule: before, source: "tick" });
     }
     changed.push(plan ? rearm(before, after, plan, now) : after);
+    // A backfill may have been held.
+    writer.leavesWork ||= before.disabledAt !== null && after.disabledAt === null;
     const past = plan ? ticksMovedIntoPast(before, after, now.getTime()) : [];
     if (past.length > 0) pastTicks.set(before.name, past);
 

@@ -3,7 +3,7 @@ import type { Definition, TimingColumns } from "../../db/queries/schedules/store
 import type { FieldError } from "../errors.ts";
 import { checkPayload, nameOfJob, type Payload, type TypeLookup } from "../jobs/payload.ts";
 import { faultsOf, parse, refusal } from "../parse.ts";
-import { kindNames, optionsOf, timingFaults, zoneOfRule } from "../timing/index.ts";
+import { kindNames, optionsOf, spreadOffset, timingFaults, zoneOfRule } from "../timing/index.ts";
 import { resolve, specOf } from "../ticks/timing-in-force.ts";
 import { definitionSchema, previewSchema } from "./definition.ts";
 
@@ -68,15 +68,20 @@ export async function checkDefinition(lookup: TypeLookup, given: unknown): Promi
   }
   if (faults.length > 0) throw refusal(faults);
 
+  const name = fields.name ?? fields.job;
+  const { spread, deadline } = fields;
   return {
-    name: fields.name ?? fields.job,
+    name,
     ...payload,
     ...timing,
     follows: fields.after ?? null,
     overlap: fields.overlap,
     catchUp: fields.catchUp,
     graceMs: fields.grace,
-    spreadMs: fields.spread || null,
+    catchUpWindowMs: fields.catchUpWindow ?? null,
+    spreadMs: spread || null,
+    deadlineMs: deadline ?? null,
+    lateAfterMs: deadline ? deadline + spreadOffset(name, spread ?? null) : null,
     maxRuns: fields.maxRuns ?? null,
     disableAfterFailures: fields.disableAfterFailures ?? null,
     enabled: fields.enabled ?? true,

@@ -1,14 +1,19 @@
 import { z } from "zod";
 import type { Definition } from "../../db/queries/schedules/stored.ts";
 import { catchUpPolicies, overlapPolicies, type TimingOptions } from "../../db/vocabulary.ts";
-import { durationSchema } from "../duration.ts";
+import { durationSchema, positiveDurationSchema } from "../duration.ts";
 import { nameSchema, textSchema } from "../fields.ts";
 import type { AnyJobs, JobType } from "../jobs/job-type.ts";
 import { cronShape, optionsShape } from "../timing/fields.ts";
 
 /** A definition's columns, by the names that users know. */
 type FieldName =
-  | Exclude<keyof Definition, "graceMs" | "spreadMs" | "timingOptions" | "follows">
+  | Exclude<
+      keyof Definition,
+      "graceMs" | "spreadMs" | "catchUpWindowMs" | "deadlineMs" | "lateAfterMs" | "timingOptions" | "follows"
+    >
+  | "catchUpWindow"
+  | "deadline"
   | "grace"
   | "spread"
   | keyof TimingOptions;
@@ -31,7 +36,16 @@ export const definitionSchema = z.strictObject({
   input: z.unknown().optional().describe("JSON that is copied into each job"),
   queue: nameSchema.optional().describe("Defaults to the job type's queue"),
   overlap: z.enum(overlapPolicies).default("skip").describe("What a tick does while a job is still live"),
-  catchUp: z.enum(catchUpPolicies).default("skip").describe("Whether missed ticks get one make-up run"),
+  catchUp: z
+    .enum(catchUpPolicies)
+    .default("skip")
+    .describe("Whether missed ticks get no run, one between them, or one each"),
+  catchUpWindow: positiveDurationSchema
+    .nullish()
+    .describe('How far back `catchUp: "all"` goes. Defaults to a day'),
+  deadline: positiveDurationSchema
+    .nullish()
+    .describe("A tick that is not Completed this long after it is due is an incident"),
   grace: durationSchema.default(60_000).describe("How late a tick may be and still run"),
   spread: durationSchema.nullish().describe("Starts each job after its tick, by a fixed offset below this"),
   maxRuns: countSchema.nullish().describe("It ends after so many ticks became jobs"),

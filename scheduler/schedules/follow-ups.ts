@@ -1,4 +1,4 @@
-// What the end of a job sets off: a follower's tick, a tick that waited, or a schedule that gives up.
+// What the end of a job sets off: a follower's tick, a tick that waited, a schedule that gives up, or a backfill's next run.
 // The end itself writes nothing but the job. This loop finds what is owed in the database, so no kill can lose it.
 import { readNow } from "../../db/database.ts";
 import {
@@ -12,7 +12,8 @@ import { markFinishedFollowers } from "../../db/queries/schedules/chains.ts";
 import { readOutcomes } from "../../db/queries/schedules/history.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { lockSchedules, readSchedules } from "../../db/queries/schedules/write.ts";
-import { batchSize } from "../batches.ts";
+import { carryOnBackfills } from "../backfills/carry-on.ts";
+import { batchSize, groupedBy } from "../batches.ts";
 import { cancelForNewerTick } from "../jobs/operator-actions.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
@@ -26,12 +27,6 @@ import { settleLocked, writeSchedules, type ScheduleWriter } from "./writer.ts";
 
 /** While it waits for jobs, in case one ends where no worker says so: by a rescue, or on a node that hears nothing. */
 const expectantPollMs = 1000;
-
-function bySchedule<Tick extends EndedTick>(ticks: Tick[]): Map<string, Tick[]> {
-  const groups = new Map<string, Tick[]>();
-  for (const tick of ticks) groups.set(tick.scheduleId, [...(groups.get(tick.scheduleId) ?? []), tick]);
-  return groups;
-}
 
 async function arrivalsOf({ session }: ScheduleWriter, ticks: EndedTick[]): Promise<Arrival[]> {
   const outcomes = await readOutcomes(session, ticks);
@@ -58,7 +53,7 @@ function decide(
   if (fresh.length > 0) {
     const plan = planArrivals(follower, timing, fresh, now);
     const dueAt = fresh.findLast(({ endedAt }) => endedAt)?.endedAt?.getTime();
-    return { settlement: { plan, schedule, source: "tick", timing, dueAt }, taken: fresh };
+    return { settlement: { plan, schedule, source: "tick", timing, dueAt, now }, taken: fresh };
   }
   if (schedule.waitingTick) {
     return {
@@ -84,7 +79,10 @@ async function followUp(
   const ended = await takeEndedTicks(session, ids, mostRunsInAPass);
 
   // First, so that a schedule that gives up starts no more runs.
-  const ownRuns = bySchedule(ended.filter(({ upstream }) => upstream === null));
+  const ownRuns = groupedBy(
+    ended.filter(({ upstream }) => upstream === null),
+    "scheduleId",
+  );
   const judged = schedules.flatMap(({ id, name }) => (ownRuns.has(id) ? name : []));
   if (judged.length > 0) {
     await changeSchedules(writer, judged, (schedule, now) =>
@@ -96,11 +94,12 @@ async function followUp(
     );
   }
 
-  const arrivals = bySchedule(
+  const arrivals = groupedBy(
     await arrivalsOf(
       writer,
       ended.filter(({ upstream }) => upstream !== null),
     ),
+    "scheduleId",
   );
   const now = (await readNow(session)).getTime();
   const decisions = schedules.flatMap(
@@ -144,12 +143,17 @@ export class FollowUps {
 
   async #step(): Promise<number | null> {
     const { database, signals } = this.#context;
-    const { names, isExpecting } = await findFollowUps(database, batchSize / 2);
+    const { names, backfilling, isExpecting } = await findFollowUps(database, batchSize / 2);
     this.#isExpecting = isExpecting;
-    if (names.length === 0) return null;
-    const { didWork, cancelled } = await writeSchedules(this.#context, (writer) => followUp(writer, names));
+    if (names.length + backfilling.length === 0) return null;
+    let didWork = false;
+    if (names.length > 0) {
+      const followed = await writeSchedules(this.#context, (writer) => followUp(writer, names));
+      if (followed.cancelled) signals.send("leases");
+      didWork = followed.didWork;
+    }
+    if (backfilling.length > 0 && (await carryOnBackfills(this.#context, backfilling))) didWork = true;
     signals.send("jobs");
-    if (cancelled) signals.send("leases");
     // What is left is locked by someone, most likely by another node that is at the same work.
     return didWork ? 0 : expectantPollMs / 10;
   }

@@ -17,10 +17,19 @@ import type { definitionSchema } from "./definition.ts";
 export function fieldsInForce(
   schedule: Definition | StoredSchedule,
 ): Pick<Schedule, keyof typeof definitionSchema.shape> {
-  const { input, graceMs, spreadMs, timingOptions, follows, tags, enabled, ...fields } = pick(
-    schedule,
-    definitionFields,
-  );
+  const {
+    input,
+    graceMs,
+    spreadMs,
+    catchUpWindowMs,
+    deadlineMs,
+    lateAfterMs,
+    timingOptions,
+    follows,
+    tags,
+    enabled,
+    ...fields
+  } = pick(schedule, definitionFields);
   const { cron, timeZone } = timingInForce(schedule);
   return {
     ...fields,
@@ -30,6 +39,8 @@ export function fieldsInForce(
     input: inputFromText(input),
     grace: graceMs,
     spread: spreadMs,
+    catchUpWindow: catchUpWindowMs,
+    deadline: deadlineMs,
     tags: JSON.parse(tags ?? "[]") as string[],
     enabled: "disabledAt" in schedule ? schedule.disabledAt === null : enabled,
   };

@@ -3,10 +3,9 @@ import { listLabels, listNames } from "../../db/queries/schedules/list.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { deleteSchedule, lockSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
-import { readHistory } from "../book/history.ts";
+import { beginBackfill } from "../backfills/operations.ts";
 import { fieldError, TickbookError } from "../errors.ts";
 import { actorOf, checkName, defaultActor, instantSchema, nameSchema } from "../fields.ts";
-import { pageQuerySchema } from "../paging.ts";
 import { checkEach, parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
 import { listed, quoted } from "../words.ts";
@@ -17,7 +16,7 @@ import { checkDefinition } from "./check-definition.ts";
 import { defineSchedules } from "./define.ts";
 import { auditedFields, editSchedule, overriding, type Editor } from "./edit.ts";
 import { replayTick, triggerSchedules } from "./trigger-and-replay.ts";
-import { noSuchSchedule, readCounts, readPage, readSchedule, readStored } from "./read.ts";
+import { noSuchSchedule, readCounts, readPage, readSchedule } from "./read.ts";
 import {
   disableOptionsSchema,
   editOptionsSchema,
@@ -29,6 +28,7 @@ import {
 } from "./requests.ts";
 import type { Schedule } from "./shapes.ts";
 import { differences, disablingBy, enabling } from "./enabling.ts";
+import { createPastApi } from "./past.ts";
 import { previewTicks } from "./preview.ts";
 import { bindStrictly } from "./references.ts";
 import { writeSchedules, type ScheduleWriter } from "./writer.ts";
@@ -90,6 +90,7 @@ export function createSchedulesApi(context: Context): SchedulesApi {
 
   return {
     ...createBulkApi(context),
+    ...createPastApi(context),
 
     async upsert(given, options = {}) {
       const { actor, revision } = parse(editOptionsSchema, options, "options");
@@ -145,10 +146,7 @@ export function createSchedulesApi(context: Context): SchedulesApi {
       return database.transaction((session) => readTimeline(context, session, checked));
     },
 
-    async history(name, query = {}) {
-      const paging = parse(pageQuerySchema, query, "The query");
-      return readHistory(context, database, await readStored(database, checkName(name)), paging);
-    },
+    backfill: (name, options) => beginBackfill(context, name, options),
 
     async trigger(name, options) {
       const actor = actorOf(options);

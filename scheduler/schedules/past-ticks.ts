@@ -1,16 +1,12 @@
 // A change of timing holds from now, but for two cases in which a tick that someone counts on would pass in silence.
-import { readOutcomes } from "../../db/queries/schedules/history.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { readSchedules } from "../../db/queries/schedules/write.ts";
-import { farthestShiftMs, listedTicks, listTicks, type Ticks } from "../timing/index.ts";
+import { spansIn } from "../book/spans.ts";
+import { farthestShiftMs, holds, listedTicks, listTicks } from "../timing/index.ts";
 import { planWholly } from "../ticks/planner.ts";
 import type { Settlement } from "../ticks/settle.ts";
 import { optionsIn, resolve, timingKey } from "../ticks/timing-in-force.ts";
 import { settleLocked, type ScheduleWriter } from "./writer.ts";
-
-function holds(ticks: Ticks | undefined, tick: number): boolean {
-  return ticks?.next(tick - 1) === tick;
-}
 
 /** New instants of `at` that have passed; or the coming tick, where an edit of a calendar shifts it into the past. */
 export function ticksMovedIntoPast(before: StoredSchedule, after: StoredSchedule, now: number): number[] {
@@ -37,13 +33,12 @@ export async function settlePastTicks(
   const settlements: Settlement[] = [];
   for (const schedule of await readSchedules(writer.session, [...past.keys()])) {
     const timing = resolve(schedule).timing!;
-    const ticks = past.get(schedule.name)!.filter((tick) => tick !== schedule.waitingTick?.getTime());
-    const outcomes = await readOutcomes(
-      writer.session,
-      ticks.map((tick) => ({ scheduleId: schedule.id, scheduledFor: new Date(tick) })),
-    );
+    const ticks = past.get(schedule.name)!;
+    const [spans] = await spansIn(writer.session, [{ schedule, from: ticks[0]!, to: ticks.at(-1)! + 1 }]);
+    const isOpen = (tick: number): boolean =>
+      !spans!.some((span) => span.wait !== "unsettled" && holds(span.ticks, tick));
     const open = {
-      ...listedTicks(ticks.filter((_tick, index) => !outcomes[index]!.hasEntry)),
+      ...listedTicks(ticks.filter(isOpen)),
       stretchAt: timing.stretchAt,
     };
     const plan = planWholly({ ...schedule, cursor: new Date(-1) }, open, now, { upTo: now });
@@ -52,6 +47,7 @@ export async function settlePastTicks(
       schedule,
       source: "tick",
       timing,
+      now,
     });
   }
   await settleLocked(writer, settlements);

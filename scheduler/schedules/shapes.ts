@@ -29,6 +29,8 @@ export const scheduleSchema = z.object({
   queue: z.string(),
   grace: z.int().describe("In milliseconds"),
   spread: z.int().nullable().describe("In milliseconds"),
+  catchUpWindow: z.int().nullable().describe("In milliseconds. Null for the default, a day"),
+  deadline: z.int().nullable().describe("In milliseconds"),
   maxRuns: z.int().nullable(),
   disableAfterFailures: z.int().nullable(),
   notes: z.string().nullable(),

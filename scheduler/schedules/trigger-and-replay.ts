@@ -5,6 +5,7 @@ import { noteReplays } from "../../db/queries/schedules/misses.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
 import { TickbookError } from "../errors.ts";
+import { holds } from "../timing/index.ts";
 import { quoted } from "../words.ts";
 import { standingPlan } from "../ticks/planner.ts";
 import { resolveFolded } from "../ticks/timing-in-force.ts";
@@ -71,7 +72,7 @@ export async function triggerSchedules(
 async function holdsTick(session: Session, span: SkippedSpan, tick: Date): Promise<boolean> {
   if (span.foldedTiming === null) return span.scheduledFor.getTime() === tick.getTime();
   const { timing } = await resolveFolded(session, span.foldedTiming);
-  return timing?.next(tick.getTime() - 1) === tick.getTime();
+  return holds(timing, tick.getTime());
 }
 
 export async function replayTick(

@@ -4,7 +4,7 @@ import type { NewEntry } from "../../db/queries/schedules/commit.ts";
 import type { TickCounts } from "../events.ts";
 import type { Logger } from "../logger.ts";
 import type { Context } from "../runtime/context.ts";
-import { commitSettlements, countTicks, type Settlement } from "../ticks/settle.ts";
+import { commitSettlements, tallyEntries, type Settlement } from "../ticks/settle.ts";
 import { counted, quoted } from "../words.ts";
 
 /** A transaction that changes schedules, with a tally of the ticks that it settles on the way. */
@@ -66,7 +66,7 @@ export async function writeSchedules<Result>(
 export async function settleLocked(writer: ScheduleWriter, settlements: Settlement[]): Promise<NewEntry[]> {
   const { entries, leavesWork } = await commitSettlements(writer.session, settlements);
   const ticks = entries.filter(({ source }) => source === "tick");
-  countTicks(ticks, writer.counts);
+  tallyEntries(ticks, writer.counts);
   writer.leavesWork ||= leavesWork;
   return entries;
 }

@@ -6,7 +6,7 @@ import type { Context } from "../runtime/context.ts";
 import { beginTask } from "../runtime/task-history.ts";
 import { clauses, counted } from "../words.ts";
 import { planTicks } from "./planner.ts";
-import { commitSettlements, countTicks, type Settlement } from "./settle.ts";
+import { commitSettlements, tallyEntries, type Settlement } from "./settle.ts";
 import { resolve } from "./timing-in-force.ts";
 
 /** Two are under way at once, and with more rows in memory the heap grows far for no gain in speed. */
@@ -59,7 +59,7 @@ async function settleBatch(
   pass.settled += advances.length;
   if (leavesWork) signals.send("follow-ups");
   if (entries.length === 0) return;
-  const counts = countTicks(entries);
+  const counts = tallyEntries(entries);
   if (counts.run) signals.send("jobs");
   events.announce("ticks", counts);
   pass.counts.push(counts);

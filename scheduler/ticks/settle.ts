@@ -6,6 +6,7 @@ import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
 import type { EntrySource } from "../../db/vocabulary.ts";
 import type { TickCounts } from "../events.ts";
 import { spreadOffset, type Timing } from "../timing/index.ts";
+import { dayMs } from "../timing/units.ts";
 import { foldWithEarlier, joinSkips, readEarlierSkips } from "./fold.ts";
 import type { Plan } from "./planner.ts";
 import { progressOf } from "./progress.ts";
@@ -19,9 +20,15 @@ export interface Settlement {
   source: EntrySource;
   /** Left out, the schedule's next tick stays as it is. */
   timing?: Timing;
+  /** When the plan was made, where its cursor does not tell. */
+  now?: number;
   /** What a job's spread counts from, where that is not its tick. */
   dueAt?: number;
+  /** The runs of a backfill's ticks from before that of the last run leave the last result as it is. */
+  backfill?: { id: string; lastRunTick: Date | null };
 }
+
+const defaultCatchUpWindowMs = dayMs;
 
 function skipEntry({ schedule, source }: Settlement, skip: Skip): NewEntry {
   return {
@@ -40,7 +47,7 @@ function skipEntry({ schedule, source }: Settlement, skip: Skip): NewEntry {
   };
 }
 
-function runEntry({ schedule, source, dueAt }: Settlement, tick: number, jobId: string): NewEntry {
+function runEntry({ schedule, source, dueAt, backfill }: Settlement, tick: number, jobId: string): NewEntry {
   const offset = source === "tick" ? spreadOffset(schedule.name, schedule.spreadMs) : 0;
   return {
     scheduleId: schedule.id,
@@ -55,6 +62,8 @@ function runEntry({ schedule, source, dueAt }: Settlement, tick: number, jobId: 
     skippedFor: null,
     blockedByJobId: null,
     jobId,
+    backfillId: backfill?.id,
+    isBehind: backfill && tick < Number(backfill.lastRunTick),
     runAt: offset === 0 ? undefined : new Date((dueAt ?? tick) + offset),
   };
 }
@@ -70,24 +79,31 @@ function entriesOf(settlement: Settlement, takeJobId: () => string): NewEntry[] 
   return entries;
 }
 
-function missOf({ schedule, plan }: Settlement, entries: NewEntry[]): StoredMiss | undefined {
+function missOf(
+  { schedule, plan, now }: Settlement,
+  entries: NewEntry[],
+): (StoredMiss & Pick<Advance, "catchesUpFrom">) | undefined {
   const missed = entries.filter(({ skipReason }) => skipReason === "missed");
   if (missed.length === 0) return undefined;
   const { scheduledFor, lastScheduledFor, skippedCount, skippedCountExact } = joinSkips(missed);
   const hasRunOrWill = plan.runs.length > 0 || plan.waiting !== null;
+  const windowStart = (now ?? plan.cursor) - (schedule.catchUpWindowMs ?? defaultCatchUpWindowMs);
+  const catchesUp = schedule.catchUp === "all" && lastScheduledFor.getTime() >= windowStart;
   return {
     missedFrom: scheduledFor,
     missedTo: lastScheduledFor,
     missedCount: skippedCount,
     missedCountExact: skippedCountExact,
-    madeUpBy: schedule.catchUp === "coalesce" && hasRunOrWill ? "catchUp" : null,
+    madeUpBy: catchesUp || (schedule.catchUp === "coalesce" && hasRunOrWill) ? "catchUp" : null,
+    catchesUpFrom: catchesUp ? new Date(Math.max(scheduledFor.getTime(), windowStart)) : undefined,
   };
 }
 
 function advanceOf({ schedule, source, timing, plan }: Settlement, entries: NewEntry[]): Advance {
-  const lastRun = entries.findLast(({ jobId }) => jobId !== null);
+  const lastRun = entries.findLast(({ jobId, isBehind }) => jobId !== null && !isBehind);
   const firstSeq = entries[0]?.seq ?? Infinity;
-  const progress = progressOf(schedule, timing, plan, source === "manual" ? 0 : plan.runs.length);
+  const countedRuns = source === "manual" || source === "backfill" ? 0 : plan.runs.length;
+  const progress = progressOf(schedule, timing, plan, countedRuns);
   const { cursor, nextTick, runCount, waitingTick, isFinished } = progress;
   return {
     id: schedule.id,
@@ -135,12 +151,13 @@ export async function commitSettlements(session: Session, settlements: Settlemen
   return {
     advances: advances.filter(({ id }) => advanced.has(id)),
     entries: planned.flat().filter(({ scheduleId }) => advanced.has(scheduleId)),
-    leavesWork: awaited.length > 0 || advances.some(({ waitingTick }) => waitingTick),
+    leavesWork:
+      awaited.length > 0 || advances.some(({ waitingTick, catchesUpFrom }) => waitingTick ?? catchesUpFrom),
   };
 }
 
 /** Adds to `counts`, where given. */
-export function countTicks(entries: NewEntry[], counts: TickCounts = {}): TickCounts {
+export function tallyEntries(entries: NewEntry[], counts: TickCounts = {}): TickCounts {
   for (const { skipReason, skippedCount } of entries) {
     const outcome = skipReason ?? "run";
     counts[outcome] = (counts[outcome] ?? 0) + (skipReason ? skippedCount : 1);

@@ -9,6 +9,8 @@ export function intervalTiming(intervalMs: number, { timeZone, startAt, anchor =
     const round = direction > 0 ? Math.ceil : Math.floor;
     return origin + round((start - origin) / intervalMs) * intervalMs;
   });
+  const firstFrom = (instant: number): number => Math.ceil((instant - origin) / intervalMs);
+  multiples.count = (from, to) => firstFrom(to) - firstFrom(from);
   const { count, unit, words } = exactly(intervalMs);
   return {
     ...within(multiples, origin, lastInstant),

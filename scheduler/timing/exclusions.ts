@@ -1,16 +1,12 @@
 // What a schedule's calendars exclude, in its own zone.
 import type { CalendarDays } from "../../db/vocabulary.ts";
+import { localDays, type LocalDays } from "./local-days.ts";
 import { countUpTo } from "./sets.ts";
 import type { Stretch, Ticks, Timing, TimingSpec } from "./timing.ts";
-import { dayMs, weekdayOf } from "./units.ts";
-import { zoneNamed } from "./zone.ts";
-import { instantOf, wallOf } from "./zoned.ts";
+import { weekdayOf } from "./units.ts";
 
-export interface Exclusions {
+export interface Exclusions extends LocalDays {
   stretchAt(instant: number): Stretch;
-  /** The local day of an instant. */
-  dayOf(instant: number): number;
-  startOf(day: number): number;
   /** How much of a local day is excluded, and by which calendar first. Undefined where none of it is. */
   coverOf(day: number): { calendar: string; extent: "wholly" | "partly" } | undefined;
 }
@@ -41,18 +37,15 @@ export function exclusionsOf({
   calendars = {},
   timeZone,
 }: Pick<TimingSpec, "except" | "calendars" | "timeZone">): Exclusions {
-  const zone = zoneNamed(timeZone);
   const named = except.map((name) => ({
     name,
     calendar: (Object.hasOwn(calendars, name) && calendars[name]) || missingCalendar,
   }));
-  const dayOf = (instant: number): number => Math.floor(wallOf(zone, instant) / dayMs);
-  const startOf = (day: number): number => instantOf(zone, day * dayMs);
+  const { dayOf, startOf } = localDays(timeZone);
 
   function stretchAt(instant: number): Stretch {
     const day = dayOf(instant);
-    // Where clocks go back across midnight, the next day has already begun once.
-    let end = Math.max(startOf(day + 1), instant + 1);
+    let end = startOf(day + 1);
     for (const { name, calendar } of named) {
       const edgesPassed = countUpTo(calendar.windows, instant);
       end = Math.min(end, calendar.windows[edgesPassed] ?? Infinity);

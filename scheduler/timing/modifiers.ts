@@ -22,7 +22,7 @@ function withCalendars(timing: Timing, spec: TimingSpec): Timing {
   }
   if (!except) return timing;
   const exclusions = exclusionsOf(spec);
-  const ticks = shift && shifted(timing, shift, exclusions, zoneNamed(timeZone));
+  const ticks = shift && { ...shifted(timing, shift, exclusions, zoneNamed(timeZone)), count: undefined };
   return { ...timing, ...ticks, stretchAt: exclusions.stretchAt, byHour: undefined, intervalMs: undefined };
 }
 

@@ -58,11 +58,17 @@ export function unionOf(sets: Ticks[]): Ticks {
 
 /** Both ends are included. */
 export function within(ticks: Ticks, first: number, last: number): Ticks {
-  return ticksFrom((start, direction) => {
+  const { count } = ticks;
+  const bounded = ticksFrom((start, direction) => {
     if (direction > 0 ? start > last : start < first) return null;
     const tick = seekIn(ticks, Math.min(Math.max(start, first), last), direction);
     return tick !== null && tick >= first && tick <= last ? tick : null;
   });
+  if (!count) return bounded;
+  return {
+    ...bounded,
+    count: (from, to) => Math.max(0, count(Math.max(from, first), Math.min(to, last + 1))),
+  };
 }
 
 /** The first `limit` ticks in (after, upTo]. */
@@ -73,4 +79,8 @@ export function listTicks(ticks: Pick<Ticks, "next">, after: number, upTo: numbe
     if (tick === null || tick > upTo) break;
   }
   return listed;
+}
+
+export function holds(ticks: Pick<Ticks, "next"> | undefined, tick: number): boolean {
+  return ticks?.next(tick - 1) === tick;
 }

@@ -21,6 +21,8 @@ export interface Ticks {
   next(afterMs: number): number | null;
   /** The last tick strictly before an instant, or null if there is none. */
   previous(beforeMs: number): number | null;
+  /** How many there are from `from` until just before `to`. Set where that is quicker than walking them. */
+  count?(from: number, to: number): number;
 }
 
 /** When a schedule ticks. A kind of timing needs only its ticks, its zone and its reading. */

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { backfillSchema } from "../../scheduler/backfills/shapes.ts";
 import { historyEntrySchema } from "../../scheduler/book/entry.ts";
+import { accountSchema, bookEntrySchema } from "../../scheduler/book/shapes.ts";
 import { calendarSchema } from "../../scheduler/calendars/shapes.ts";
 import { instantSchema } from "../../scheduler/fields.ts";
 import {
@@ -19,6 +21,9 @@ type JsonSchema = z.core.JSONSchema.JSONSchema;
 const namedShapes: Record<string, z.ZodType> = {
   Schedule: scheduleSchema,
   HistoryEntry: historyEntrySchema,
+  BookEntry: bookEntrySchema,
+  Account: accountSchema,
+  Backfill: backfillSchema,
   Calendar: calendarSchema,
   Job: jobSchema,
   JobError: storedErrorSchema,

@@ -8,6 +8,7 @@ import { operations } from "./operations.ts";
 const pathParameters = {
   id: "The name's UTF-8 in URL-safe base64, without padding",
   jobId: "A job's id",
+  backfillId: "A backfill's id",
 };
 
 function content(schema: z.ZodType, type = "application/json"): object {
@@ -24,8 +25,14 @@ function parametersOf({ path, query }: Description): object[] {
       description,
       schema: { type: "string" },
     }));
-  const fields = Object.entries((query && jsonSchemaOf(query).properties) ?? {});
-  return [...inPath, ...fields.map(([name, schema]) => ({ name, in: "query", schema }))];
+  const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
+  const inQuery = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name) || undefined,
+    schema,
+  }));
+  return [...inPath, ...inQuery];
 }
 
 function responsesOf({ role, response, responseType }: Description): object {

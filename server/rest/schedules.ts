@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { historyEntrySchema } from "../../scheduler/book/entry.ts";
+import { historyQuerySchema } from "../../scheduler/book/requests.ts";
 import { instantSchema } from "../../scheduler/fields.ts";
-import { pageQuerySchema } from "../../scheduler/paging.ts";
 import { previewSchema } from "../../scheduler/schedules/definition.ts";
 import {
   disableOptionsSchema,
@@ -80,7 +80,7 @@ export const listHistory = operation({
   path: "/api/recurring/{id}/history",
   summary: "List what became of a schedule's ticks, newest first",
   role: "viewer",
-  query: pageQuerySchema,
+  query: historyQuerySchema,
   response: pageSchema(historyEntrySchema),
   handle: ({ tickbook, param, query }) => tickbook.schedules.history(nameOfId(param("id")), query),
 });

@@ -65,6 +65,8 @@ const conversions: { [Name in Exclude<Field, TextField>]: Conversion<NonNullable
   grace: duration,
   every: duration,
   spread: duration,
+  catchUpWindow: duration,
+  deadline: duration,
   maxRuns: count,
   disableAfterFailures: count,
   startAt: instant,

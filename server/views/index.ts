@@ -4,19 +4,22 @@ import { authorisePage } from "../auth/page-access.ts";
 import { assertRole } from "../auth/roles.ts";
 import type { Json } from "../json.ts";
 import { accessView, shellView } from "./access.ts";
+import { backfillPlanView, bookView } from "./book.ts";
 import { calendarsView } from "./calendars.ts";
 import { jobRowsView, jobsView, jobView, logView } from "./jobs.ts";
 import { editorView, recurringView, scheduleNamesView, scheduleRowsView, scheduleView } from "./schedules.ts";
 import { auditView, queuesView, systemView } from "./system.ts";
 import { laneRowsView, timelineView } from "./timeline.ts";
-import { forAdmins, type View } from "./view.ts";
+import { forRole, type View } from "./view.ts";
 
 const views = {
   recurring: recurringView,
   scheduleRows: scheduleRowsView,
   scheduleNames: scheduleNamesView,
   schedule: scheduleView,
-  editor: forAdmins(editorView),
+  editor: forRole("admin", editorView),
+  backfillPlan: forRole("operator", backfillPlanView),
+  book: bookView,
   timeline: timelineView,
   laneRows: laneRowsView,
   calendars: calendarsView,

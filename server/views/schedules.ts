@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Tickbook } from "../../scheduler/api.ts";
-import type { HistoryEntry } from "../../scheduler/book/entry.ts";
+import { dateSchema } from "../../scheduler/book/requests.ts";
 import { nameSchema } from "../../scheduler/fields.ts";
-import { pageQuerySchema, type Page } from "../../scheduler/paging.ts";
+import { pageQuerySchema } from "../../scheduler/paging.ts";
 import { scheduleFilterSchema, scheduleQuerySchema } from "../../scheduler/schedules/requests.ts";
 import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { loadBackfills, loadDay, loadYear } from "./book.ts";
 import { calendarsForPreview } from "./calendars.ts";
 import { loadComing } from "./coming.ts";
 import { defaultDraft, draftOf } from "./draft.ts";
@@ -19,20 +20,6 @@ export type ScheduleRow = Omit<Schedule, "input" | "recent"> & { recent: Mark[] 
 
 function rowOf({ input, recent, ...schedule }: Schedule): ScheduleRow {
   return { ...schedule, recent: recent.map(markOf).reverse() };
-}
-
-type HistoryRow = HistoryEntry & { errorMessage: string | null };
-
-/** A page of a schedule's history, in which a Failed run has the start of its error for as long as its job is kept. */
-async function loadHistory(tickbook: Tickbook, name: string, page: number): Promise<Page<HistoryRow>> {
-  const history = await tickbook.schedules.history(name, { page, pageSize: 20 });
-  const ids = history.items.flatMap(({ state, jobId }) => (state === "Failed" && jobId ? [jobId] : []));
-  const failed = ids.length > 0 ? (await tickbook.jobs.list({ ids })).items : [];
-  const items = history.items.map((entry) => {
-    const error = failed.find(({ id }) => id === entry.jobId)?.error;
-    return { ...entry, errorMessage: error ? (error.message || error.name).slice(0, 300) : null };
-  });
-  return { ...history, items };
 }
 
 async function loadRunStats(tickbook: Tickbook, name: string): Promise<RunStats> {
@@ -76,14 +63,21 @@ export const scheduleNamesView = defineView(
   async (tickbook, filter) => (await tickbook.schedules.select({ filter })).names.slice(0, mostNames),
 );
 
-const scheduleViewSchema = z.strictObject({ name: nameSchema, page: pageQuerySchema.shape.page });
+const scheduleViewSchema = z.strictObject({
+  name: nameSchema,
+  page: pageQuerySchema.shape.page,
+  day: dateSchema.optional(),
+});
 
-export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page }) => {
+export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page, day }) => {
   const schedule = await tickbook.schedules.get(name);
   if (!schedule) return null;
   const { attention, followers, ...parts } = await together({
     followers: tickbook.schedules.select({ filter: { after: name } }),
-    history: loadHistory(tickbook, name, page),
+    history: tickbook.schedules.history(name, { page, pageSize: 20 }),
+    year: loadYear(tickbook, name),
+    day: day === undefined ? null : loadDay(tickbook, name, day),
+    backfills: loadBackfills(tickbook, name),
     stats: loadRunStats(tickbook, name),
     audit: tickbook.audit.list({ target: name, targetType: "schedule", pageSize: 8 }),
     attention: tickbook.system.attention({ scheduleName: name }),

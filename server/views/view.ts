@@ -17,8 +17,8 @@ export function defineView<Schema extends z.ZodType, Data>(
   return { role: "viewer", load: ({ tickbook }, query) => load(tickbook, parse(schema, query, "query")) };
 }
 
-export function forAdmins<Query, Data>(view: View<Query, Data>): View<Query, Data> {
-  return { ...view, role: "admin" };
+export function forRole<Query, Data>(role: Role, view: View<Query, Data>): View<Query, Data> {
+  return { ...view, role };
 }
 
 /** Awaits the values together, and keeps their names. */

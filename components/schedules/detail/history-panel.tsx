@@ -44,9 +44,9 @@ function Result({ entry, schedule }: { entry: Entry; schedule: ScheduleRow }): R
     return (
       <div className="flex items-center gap-2">
         <RunResult jobId={entry.jobId} state={entry.state} />
-        {entry.errorMessage && (
-          <span title={entry.errorMessage} className="line-clamp-2 min-w-0 wrap-anywhere text-muted">
-            {entry.errorMessage}
+        {entry.error && (
+          <span title={entry.error.message} className="line-clamp-2 min-w-0 wrap-anywhere text-muted">
+            {entry.error.message || entry.error.name}
           </span>
         )}
       </div>
@@ -90,7 +90,8 @@ function historyColumns(schedule: ScheduleRow): Column<Entry>[] {
       width: "w-21",
       alignEnd: true,
       cell: (entry) =>
-        entry.startedAt && (
+        entry.startedAt &&
+        entry.source !== "backfill" && (
           <span className="tabular-nums">
             {formatDuration(msOf(entry.startedAt) - dueAt(entry, schedule))}
           </span>

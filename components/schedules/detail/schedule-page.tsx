@@ -1,14 +1,16 @@
 "use client";
 
 import { Globe } from "lucide-react";
+import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { AuditPanel } from "@/components/audit/audit-panel";
+import { BackfillsPanel } from "@/components/book/backfills-panel";
+import { YearPanel } from "@/components/book/year-panel";
 import { useLiveView } from "@/components/live/use-live-view";
 import { paths } from "@/components/paths";
 import { ScheduleButtons } from "@/components/schedules/schedule-buttons";
 import { Missing } from "@/components/shell/missing";
-import { parseAsPage } from "@/components/ui/filters/search-params";
-import { useAddress } from "@/components/ui/filters/use-address";
+import { given } from "@/components/ui/filters/search-params";
 import { JsonPanel } from "@/components/ui/json-panel";
 import { PageHeader } from "@/components/ui/page-header";
 import { Columns } from "@/components/ui/panel";
@@ -17,11 +19,12 @@ import type { Snapshot } from "@/server/views/index";
 import { HistoryPanel } from "./history-panel";
 import { Notices } from "./notices";
 import { RunsPanel } from "./runs-panel";
+import { scheduleParams } from "./search-params";
 import { AboutPanel, DefinitionPanel, NextTicksPanel, Standing } from "./side-panels";
 
 export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): ReactNode {
-  const { values, turnTo } = useAddress({ page: parseAsPage });
-  const view = useLiveView(initial, { name: initial.query.name, ...values });
+  const [values, setValues] = useQueryStates(scheduleParams);
+  const view = useLiveView(initial, { name: initial.query.name, ...given(values) });
   const details = view.data;
   if (!details) return <Missing what="schedule" />;
   const { schedule } = details;
@@ -60,8 +63,15 @@ export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): Re
           </>
         }
       >
+        <YearPanel details={details} date={values.day} onDate={(day) => void setValues({ day })} />
+        <BackfillsPanel details={details} />
         <RunsPanel details={details} />
-        <HistoryPanel details={details} view={view} page={values.page} onPage={turnTo} />
+        <HistoryPanel
+          details={details}
+          view={view}
+          page={values.page}
+          onPage={(page) => void setValues({ page })}
+        />
       </Columns>
     </>
   );

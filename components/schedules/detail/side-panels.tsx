@@ -92,6 +92,8 @@ function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDe
     spread,
     spreadOffset,
     disableAfterFailures,
+    deadline,
+    catchUpWindow,
     timeZone,
   } = schedule;
   const facts = {
@@ -105,6 +107,8 @@ function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDe
     ),
     Spread:
       spread && `Starts ${formatDuration(spreadOffset)} after its tick, within ${formatDuration(spread)}`,
+    Deadline: deadline && `${formatDuration(deadline)} after each tick`,
+    "Catch up within": catchUpWindow && formatDuration(catchUpWindow),
     "Disable after": disableAfterFailures && `${counted(disableAfterFailures, "failed run")} in a row`,
   };
   return Object.entries(facts).map(

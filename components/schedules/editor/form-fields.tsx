@@ -149,6 +149,16 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
 
     overlap: choice("overlap", "When a tick comes and the last job has not finished."),
     catchUp: choice("catchUp", "After an outage."),
+    catchUpWindow: {
+      ...text("Policies", "Catch up within", "Ticks that were missed longer ago stay missed.", "1d"),
+      hidden: draft.catchUp !== "all" && !draft.catchUpWindow,
+    },
+    deadline: text(
+      "Policies",
+      "Deadline",
+      "Alerts if a tick is not Completed so long after it, such as 2h.",
+      "None",
+    ),
     grace: text(
       "Policies",
       "Grace",

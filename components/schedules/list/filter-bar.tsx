@@ -7,24 +7,19 @@ import { isAboutMisses, type ScheduleFilters } from "./search-params";
 
 const chips = { namePrefix: "Name starts with", calendar: "Leaves out", after: "Follows" };
 
-interface ScheduleFilterBarProps {
-  filters: ScheduleFilters;
+type Labels = Pick<ScheduleFilters, "job" | "owner" | "tag">;
+
+interface LabelFiltersProps {
+  filters: Labels;
   jobTypes: string[];
   labels: { owners: string[]; tags: string[] };
-  onChange: (changes: Partial<ScheduleFilters>) => void;
-  children: ReactNode;
+  onChange: (changes: Partial<Labels>) => void;
 }
 
-export function ScheduleFilterBar({
-  filters,
-  jobTypes,
-  labels,
-  onChange,
-  children,
-}: ScheduleFilterBarProps): ReactNode {
+/** Owners and tags appear once any schedule has one. */
+export function LabelFilters({ filters, jobTypes, labels, onChange }: LabelFiltersProps): ReactNode {
   return (
-    <FilterBar>
-      <SearchBox label="Search by name or job type" value={filters.q} onChange={(q) => onChange({ q })} />
+    <>
       <FilterSelect
         noun="job type"
         value={filters.job}
@@ -43,6 +38,27 @@ export function ScheduleFilterBar({
             />
           ),
       )}
+    </>
+  );
+}
+
+interface ScheduleFilterBarProps extends LabelFiltersProps {
+  filters: ScheduleFilters;
+  onChange: (changes: Partial<ScheduleFilters>) => void;
+  children: ReactNode;
+}
+
+export function ScheduleFilterBar({
+  filters,
+  jobTypes,
+  labels,
+  onChange,
+  children,
+}: ScheduleFilterBarProps): ReactNode {
+  return (
+    <FilterBar>
+      <SearchBox label="Search by name or job type" value={filters.q} onChange={(q) => onChange({ q })} />
+      <LabelFilters filters={filters} jobTypes={jobTypes} labels={labels} onChange={onChange} />
       {keysOf(chips).map((field) => (
         <FilterChip
           key={field}

@@ -28,6 +28,12 @@ export const parseAsInstant = createParser({
   serialize: String,
 });
 
+export const parseAsDate = createParser({
+  parse: (text) =>
+    text > "1970-01-01" && text < "9999" && new Date(text).toJSON()?.slice(0, 10) === text ? text : null,
+  serialize: String,
+});
+
 export function inTimeOrder<Values extends { from?: string | null; to?: string | null }>(
   values: Values,
 ): Values {

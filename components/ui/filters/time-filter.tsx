@@ -37,6 +37,7 @@ const presets: Record<string, () => TimeRange> = {
   "Last 12 hours": () => lastHours(12),
   "Last 24 hours": () => lastHours(24),
   "Last 7 days": () => lastHours(7 * 24),
+  "Last 30 days": () => lastHours(30 * 24),
   Today: () => ({ from: midnight(0), to: null }),
   Yesterday: () => ({ from: midnight(1), to: midnight(0) }),
 };

@@ -1,3 +1,5 @@
+import { localDays } from "@/scheduler/timing/local-days";
+import { dateOfDay } from "@/scheduler/timing/units";
 import { msOf, type Instant } from "./format";
 
 const formatters = new Map<string, Intl.DateTimeFormat>();
@@ -66,4 +68,16 @@ export function wallTime(instant: Instant, timeZone: string): WallTime {
 export function formatWallTime(instant: Instant, timeZone: string, now: Instant): string {
   const { weekday, date, year, time } = wallTime(instant, timeZone);
   return `${weekday} ${date}${year === wallTime(now, timeZone).year ? "" : ` ${year}`}, ${time}`;
+}
+
+/** Such as "2026-03-08". */
+export function wallDate(instant: Instant, timeZone: string): string {
+  return dateOfDay(localDays(knownZone(timeZone)).dayOf(msOf(instant)));
+}
+
+/** Of such a date: "Sun 8 Mar 2026". */
+export function formatDate(text: string): string {
+  // A heat map asks for hundreds at a time, and this form is the same everywhere.
+  const [weekday, day, month, year] = new Date(text).toUTCString().split(/,? /);
+  return `${weekday} ${Number(day)} ${month} ${year}`;
 }

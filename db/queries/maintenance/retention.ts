@@ -42,3 +42,7 @@ export function entriesKept(fallback: number): SQL {
 export function finishedKeptMs(fallback: number): SQL {
   return ownersSetting(sql`finished_schedules_ms`, fallback);
 }
+
+export function bookKeptMs(fallback: number): SQL {
+  return ownersSetting(sql`book_ms`, fallback);
+}

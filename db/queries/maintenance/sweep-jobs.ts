@@ -1,6 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { instant, milliseconds } from "../../sql.ts";
+import { allEntries, jobErrorMessage, jobErrorName } from "../book/entries.ts";
 
 const isExpiring = sql`state in ('Completed', 'Deleted')`;
 /** The order of the index `jobs_expiring`. */
@@ -32,31 +33,37 @@ export async function listOwners(session: Session, withFailed: boolean): Promise
 }
 
 /**
- * Deletes a batch of jobs, and stamps each one's state onto its history entry in the same statement. Locking a job
+ * Deletes a batch of jobs, and stamps each one's state and error onto its entry in the same statement. Locking a job
  * checks it again, so one that was just retried stays. Nothing waits for a lock: what is busy is left for next time.
  */
 async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise<number> {
+  const stamp = sql`
+    set job_id = null, final_state = deleted.state, started_at = deleted.started_at, finished_at = deleted.finished_at,
+        error_name = deleted.error_name, error_message = deleted.error_message
+    from deleted
+    where h.job_id = deleted.id`;
   const { count } = await session.one<{ count: number }>(sql`
     with expired as materialized (
-      select id, (select schedule_id from tickbook.history where job_id = job.id) as schedule_id
+      select id, (select schedule_id from ${allEntries} e where job_id = job.id limit 1) as schedule_id
       from (
         select id from tickbook.jobs j where not ${isAwaited} and ${expiredJobs} limit ${limit} for update skip locked
       ) job
     ), locked as materialized (
-      select id from tickbook.schedules where id = any (array(select schedule_id from expired))
-      for update skip locked
+      -- An entry that was filed since this statement began is out of its sight.
+      select seen.id from tickbook.schedules seen, lateral (
+        select from tickbook.schedules where id = seen.id and trimmed_count = seen.trimmed_count for update skip locked
+      ) unfiled
+      where seen.id = any (array(select schedule_id from expired))
     ), deleted as (
-      delete from tickbook.jobs
+      delete from tickbook.jobs j
       where id = any (array(select id from expired where schedule_id is null or schedule_id in (select id from locked)))
-      returning id, state, started_at, finished_at
+      returning id, state, started_at, finished_at, ${jobErrorName} as error_name, ${jobErrorMessage} as error_message
     ), forgotten as (
       delete from tickbook.awaited_ticks where job_id = any (array(select id from deleted))
     ), stamped as (
-      update tickbook.history h
-      set job_id = null, final_state = deleted.state, started_at = deleted.started_at, finished_at = deleted.finished_at
-      from deleted
-      where h.job_id = deleted.id
-      returning h.schedule_id, h.seq, h.final_state
+      update tickbook.history h ${stamp} returning h.schedule_id, h.seq, h.final_state
+    ), stamped_in_book as (
+      update tickbook.book h ${stamp}
     ), digested as (
       update tickbook.schedules s set last_swept_state = stamped.final_state
       from stamped

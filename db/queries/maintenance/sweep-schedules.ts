@@ -19,6 +19,7 @@ export async function sweepFinishedSchedules(
       where finished_at is not null and (declared_by is null or retired_at is not null)
         and greatest(finished_at, last_run_at) <= ${session.now} - ${milliseconds(finishedKeptMs(fallbackMs))}
         and not ${isRunning} and not ${isFollowed}
+        and not exists (select from tickbook.backfills where schedule_id = s.id and finished_at is null)
       limit ${limit}
       for update skip locked
     ), entries as (delete from tickbook.history where ${isTheirs}),

@@ -3,23 +3,26 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { arrayOf } from "../../sql.ts";
 import type { FinalState } from "../../vocabulary.ts";
-import { isRunning } from "./status.ts";
+import { canGoOn, openBackfills } from "../backfills/progress.ts";
+import { isOccupied } from "./status.ts";
 
 /** Of the awaited tick `a`. A job that was deleted by hand has ended too. */
 const hasEnded = sql`not a.is_dormant and (select finished_at is null from tickbook.jobs where id = a.job_id) is not true`;
 
 /** A tick that is run after all takes its turn, as there is no second skip to give it. */
-const hasItsTurn = sql`(not a.is_rerun or a.upstream is null or s.overlap = 'allow' or not ${isRunning})`;
+const hasItsTurn = sql`(not a.is_rerun or a.upstream is null or s.overlap = 'allow' or not ${isOccupied})`;
 
 /** The live jobs of `s` that a waiting tick has yet to cancel. */
 const jobsToCancel = sql`
   select id from tickbook.jobs
   where s.waiting_tick is not null and s.overlap = 'cancel'
-    and schedule_name = s.name and finished_at is null and cancelled_by is null`;
+    and schedule_name = s.name and finished_at is null and cancelled_by is null and backfill_id is null`;
 
 export interface FollowUps {
   /** The schedules that have something to act on now. */
   names: string[];
+  /** Those with a backfill that can go on. */
+  backfilling: string[];
   /** Whether the end of a job could give one something. */
   isExpecting: boolean;
 }
@@ -35,12 +38,14 @@ export function findFollowUps(session: Session, limit: number): Promise<FollowUp
       union
       (select name from tickbook.schedules s
        where waiting_tick is not null
-         and (not ${isRunning} or exists (${jobsToCancel}) or overlap not in ('queue', 'cancel')
+         and (not ${isOccupied} or exists (${jobsToCancel}) or overlap not in ('queue', 'cancel')
               or disabled_at is not null or retired_at is not null or run_count >= max_runs)
        limit ${limit})
     )) as names,
+    to_json(array(select s.name from ${openBackfills} and ${canGoOn} limit ${limit})) as backfilling,
     exists (select from tickbook.awaited_ticks where not is_dormant)
-      or exists (select from tickbook.schedules where waiting_tick is not null) as is_expecting`);
+      or exists (select from tickbook.schedules where waiting_tick is not null)
+      or exists (select from ${openBackfills}) as is_expecting`);
 }
 
 export interface EndedTick {

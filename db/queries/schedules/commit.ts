@@ -20,6 +20,8 @@ export interface NewEntry {
   blockedByJobId: string | null;
   /** From `reserveJobIds`, for an entry that makes a job. */
   jobId: string | null;
+  backfillId?: string;
+  isBehind?: boolean;
   /** Its job starts no sooner. */
   runAt?: Date;
   /** Only for a fold that takes the place of stored entries: when the first of them was made. */
@@ -47,6 +49,8 @@ export interface Advance extends Progress, Partial<StoredMiss> {
   lastJobId: string | null;
   /** The stored entries from this one on give way to the new ones, of which the first folds them. */
   foldedFromSeq: number | null;
+  /** Where `catchUp: "all"` is to run the missed ticks from this instant on. */
+  catchesUpFrom?: Date;
 }
 
 const advanceColumns = {
@@ -76,6 +80,8 @@ const entryColumns = {
   jobId: "bigint",
 } as const;
 
+const backfillColumns = { backfillId: "bigint", isBehind: "boolean" } as const;
+
 const progressColumns = { runCount: "integer", waitingTick: "timestamptz", isFinished: "boolean" } as const;
 
 function recordProgress({ now }: Session): SQL {
@@ -89,15 +95,24 @@ function handOn(awaited: NewEntry[]): SQL {
     insert into tickbook.awaited_ticks
       (schedule_id, upstream, scheduled_for, last_scheduled_for, folded_timing, job_id, is_rerun)
     select waiter.id, waiter.upstream, scheduled_for, last_scheduled_for, folded_timing::text, job_id,
-           source = 'replay' and waiter.upstream is not null
+           source in ('replay', 'backfill') and waiter.upstream is not null
     from ${tableOf("entry", awaited, entryColumns)},
       lateral (select * from tickbook.schedules where id = entry.schedule_id limit 1) s, lateral (
         select id, s.name as upstream from tickbook.schedules where follows = s.name and entry.source <> 'manual'
         union all
         select s.id, null where s.disable_after_failures is not null and entry.job_id is not null
+          and entry.source <> 'backfill'
       ) waiter
     where (entry.schedule_id in (select id from advanced)) is true
     order by ordinal
+  )`;
+}
+
+function beginCatchUps({ now }: Session): SQL {
+  return sql`, catching_up as (
+    insert into tickbook.backfills (schedule_id, range_start, range_end, unlisted_from, choice, concurrency, created_at)
+    select id, catches_up_from, missed_to + interval '1 millisecond', catches_up_from, 'missed', 1, ${now}
+    from fenced where catches_up_from is not null
   )`;
 }
 
@@ -133,7 +148,16 @@ export async function commitAdvances(
   const ifFolding = (part: SQL): SQL => (folds ? part : sql``);
   const misses = advances.some(({ missedTo }) => missedTo);
   const isPlain = advances.every((advance) => advance.isPlain);
-  const columns = { ...advanceColumns, ...(misses && missColumns), ...(!isPlain && progressColumns) };
+  const catchesUp = advances.some(({ catchesUpFrom }) => catchesUpFrom);
+  const columns = {
+    ...advanceColumns,
+    ...(misses && missColumns),
+    ...(!isPlain && progressColumns),
+    ...(misses && catchesUp && { catchesUpFrom: "timestamptz" }),
+  };
+  const backfills = entries.some(({ backfillId }) => backfillId);
+  const written = { ...entryColumns, ...(backfills && backfillColumns) };
+  const ofBackfill = backfills ? sql`, backfill_id` : sql``;
   const { ids } = await session.one<{ ids: string | null }>(sql`
     with fenced as materialized (
       select plan.*
@@ -161,17 +185,18 @@ export async function commitAdvances(
       returning s.id
     ), entries as materialized (
       -- IS TRUE makes this a hashed lookup, where a join would be planned from a blind row estimate.
-      select * from ${tableOf("entry", entries, { ...entryColumns, createdAt: "timestamptz", runAt: "timestamptz" })}
+      select * from ${tableOf("entry", entries, { ...written, createdAt: "timestamptz", runAt: "timestamptz" })}
       where (schedule_id in (select id from advanced)) is true
     ), made as (
-      insert into tickbook.jobs (id, job, queue, input, app, schedule_name, scheduled_for, created_at, run_at)
+      insert into tickbook.jobs (id, job, queue, input, app, schedule_name, scheduled_for, created_at, run_at${ofBackfill})
       select job_id, s.job, s.queue, s.input, ${scheduleOwner}, s.name, scheduled_for, ${session.now},
-             greatest(${session.now}, run_at)
+             greatest(${session.now}, run_at)${ofBackfill}
       from entries, lateral (select * from tickbook.schedules where id = entries.schedule_id limit 1) s
       where job_id is not null
-    )${awaited.length > 0 ? handOn(awaited) : sql``}${ifFolding(foldAway)}, recorded as (
-      insert into tickbook.history (${columnList(entryColumns)}, created_at)
-      select ${columnList(entryColumns)}, coalesce(created_at, ${session.now}) from entries ${ifFolding(afterFolding)}
+    )${awaited.length > 0 ? handOn(awaited) : sql``}${misses && catchesUp ? beginCatchUps(session) : sql``}${ifFolding(foldAway)},
+    recorded as (
+      insert into tickbook.history (${columnList(written)}, created_at)
+      select ${columnList(written)}, coalesce(created_at, ${session.now}) from entries ${ifFolding(afterFolding)}
     )
     select string_agg(id::text, ',') as ids from advanced`);
   return new Set(ids?.split(","));

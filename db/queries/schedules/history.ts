@@ -1,23 +1,24 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { arrayOf, instant, tableOf, windowed, type Window } from "../../sql.ts";
-import type { JobState, SkipReason } from "../../vocabulary.ts";
-import { shownState } from "../jobs/states.ts";
+import { allOf, arrayOf, instant, tableOf, windowed, type Window } from "../../sql.ts";
+import type { SkipReason, TickOutcome } from "../../vocabulary.ts";
+import {
+  allEntries,
+  itsJob,
+  keptColumns,
+  lastTick,
+  outcome,
+  reaches,
+  shownColumns,
+  type StoredEntry,
+} from "../book/entries.ts";
 import { entriesKept } from "../maintenance/retention.ts";
 import type { NewEntry } from "./commit.ts";
 import { isUnmade } from "./misses.ts";
 
-export interface StoredEntry extends NewEntry {
-  createdAt: Date;
-  replayed: boolean;
-  state: JobState | null;
-  startedAt: Date | null;
-  finishedAt: Date | null;
-}
-
 /**
- * The entries of `s` that retention keeps, or at least the `newest` of them. The sweep deletes the others later,
- * and reads never show them.
+ * The entries of `s` that retention keeps, or at least the `newest` of them. The sweep files the others later,
+ * and until then they are read as if it had.
  */
 function keptEntries(keep: number, newest?: number): SQL {
   const kept = entriesKept(keep);
@@ -32,8 +33,10 @@ function keptEntries(keep: number, newest?: number): SQL {
 
 function isReplayed(tick: SQL): SQL {
   return sql`(
-    select true from tickbook.history replay
-    where replay.schedule_id = s.id and replay.scheduled_for = ${tick} and replay.source = 'replay'
+    select true from ${allEntries} replay
+    where replay.schedule_id = s.id and replay.scheduled_for = ${tick}
+      and replay.source <> 'manual' and replay.source in ('replay', 'backfill')
+    limit 1
   ) is true`;
 }
 
@@ -47,19 +50,42 @@ export function listEntries(
   window: Window,
 ): Promise<StoredEntry[]> {
   return session.query(sql`
-    select h.schedule_id, h.seq, h.created_at, h.scheduled_for, h.source, h.skip_reason, h.last_scheduled_for,
-           h.skipped_count, h.skipped_count_exact, h.folded_timing::text, h.skipped_for, h.blocked_by_job_id, j.id as job_id,
-           h.skip_reason is not null and ${isReplayed(newestTick)} as replayed,
-           coalesce(${shownState(session)}, h.final_state) as state,
-           coalesce(j.started_at, h.started_at) as started_at,
-           coalesce(j.finished_at, h.finished_at) as finished_at
+    select ${shownColumns(session)}
     from tickbook.schedules s
     cross join lateral (
-      select * from ${keptEntries(keep, window.offset + window.limit)} kept order by seq desc ${windowed(window)}
-    ) h
-    left join lateral (select * from tickbook.jobs where id = h.job_id limit 1) j on true
+      select ${keptColumns} from ${keptEntries(keep, window.offset + window.limit)} kept
+      order by seq desc ${windowed(window)}
+    ) e
+    ${itsJob}
     where s.id = any (${arrayOf("bigint", ids)})
-    order by h.schedule_id, h.seq desc`);
+    order by e.schedule_id, e.seq desc`);
+}
+
+export interface EntryCriteria {
+  from?: Date;
+  to?: Date;
+  outcome?: TickOutcome;
+}
+
+/** Looks in the book too. */
+export async function searchEntries(
+  session: Session,
+  id: string,
+  { from, to, outcome: wanted }: EntryCriteria,
+  window: Window,
+): Promise<{ entries: StoredEntry[]; count: number }> {
+  const matching = sql`${allEntries} e ${itsJob} where ${allOf(
+    sql`e.schedule_id = ${id}`,
+    from && reaches(instant(from)),
+    to && sql`e.scheduled_for < ${instant(to)}`,
+    wanted && sql`${outcome} = ${wanted}`,
+  )}`;
+  const newestFirst = sql`order by e.seq desc, e.scheduled_for desc`;
+  const entries = await session.query<StoredEntry>(sql`
+    select ${shownColumns(session)} from (select e.* from ${matching} ${newestFirst} ${windowed(window)}) e ${itsJob}
+    ${newestFirst}`);
+  const { count } = await session.one<{ count: number }>(sql`select count(*)::integer from ${matching}`);
+  return { entries, count };
 }
 
 export async function countEntries(session: Session, id: string, keep: number): Promise<number> {
@@ -102,7 +128,7 @@ export function listEarlierSkips(session: Session, skips: NewEntry[], most: numb
 
 /** What a history says of an instant. */
 export interface Outcome {
-  /** Whether a tick's entry starts or ends at it. */
+  /** Whether a tick's entry starts or ends at it, or it lies among ticks that completed. */
   hasEntry: boolean;
   /** Also where it only lies within a fold. */
   skipReason: SkipReason | null;
@@ -116,19 +142,20 @@ export async function readOutcomes(
 ): Promise<Outcome[]> {
   if (ticks.length === 0) return [];
   return session.query(sql`
-    select (s.tick in (h.scheduled_for, h.last_scheduled_for)) is true as has_entry,
-           case when s.tick <= ${newestTick} then h.skip_reason end as skip_reason,
+    select (s.tick in (e.scheduled_for, e.last_scheduled_for) or s.tick <= ${lastTick} and e.skip_reason is null) is true
+             as has_entry,
+           case when s.tick <= ${lastTick} then e.skip_reason end as skip_reason,
            ${isReplayed(sql`s.tick`)} as replayed
     from (
       select schedule_id as id, scheduled_for as tick, ordinal
       from ${tableOf("given", ticks, { scheduleId: "bigint", scheduledFor: "timestamptz" })}
     ) s
     left join lateral (
-      select * from tickbook.history
+      select * from ${allEntries} e
       where schedule_id = s.id and scheduled_for <= s.tick and source <> 'manual' and source = 'tick'
       order by scheduled_for desc
       limit 1
-    ) h on true
+    ) e on true
     order by s.ordinal`);
 }
 

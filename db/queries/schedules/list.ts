@@ -46,7 +46,7 @@ export interface Criteria {
   attention?: SQL;
 }
 
-function matches(session: Session, criteria: Criteria): SQL {
+export function scheduleMatches(session: Session, criteria: Criteria): SQL {
   const { name, names, q, job, namePrefix, owner, tag, calendar, after, missedSince, status, attention } =
     criteria;
   return allOf(
@@ -100,7 +100,7 @@ export async function listSchedules(
            page.match_count
     from (
       select id, count(*) over ()::integer as match_count
-      from tickbook.schedules s where ${matches(session, criteria)} order by ${orders[sort]} ${windowed(window)}
+      from tickbook.schedules s where ${scheduleMatches(session, criteria)} order by ${orders[sort]} ${windowed(window)}
     ) page, lateral (select * from tickbook.schedules where id = page.id limit 1) s
     order by ${orders[sort]}`);
   return withCalendars(session, rows);
@@ -108,13 +108,13 @@ export async function listSchedules(
 
 export async function countSchedules(session: Session, criteria: Criteria): Promise<number> {
   const { count } = await session.one<{ count: number }>(sql`
-    select count(*)::integer from tickbook.schedules s where ${matches(session, criteria)}`);
+    select count(*)::integer from tickbook.schedules s where ${scheduleMatches(session, criteria)}`);
   return count;
 }
 
 export async function listNames(session: Session, criteria: Criteria): Promise<string[]> {
   const rows = await session.query<{ name: string }>(sql`
-    select name from tickbook.schedules s where ${matches(session, criteria)} order by name collate "C"`);
+    select name from tickbook.schedules s where ${scheduleMatches(session, criteria)} order by name collate "C"`);
   return rows.map(({ name }) => name);
 }
 
@@ -133,7 +133,7 @@ export function countByStatus(session: Session, criteria: Criteria, attention: S
   // OFFSET keeps the conditions out of the aggregate, where they would be planned as if for a single row.
   return session.one(sql`
     select ${sql.raw(counts.join(", "))}
-    from (select ${sql.join(flags, sql`, `)} from tickbook.schedules s where ${matches(session, criteria)} offset 0) flagged`);
+    from (select ${sql.join(flags, sql`, `)} from tickbook.schedules s where ${scheduleMatches(session, criteria)} offset 0) flagged`);
 }
 
 export interface Labels {
@@ -154,7 +154,7 @@ export function listLabels(session: Session, limit: number): Promise<Labels> {
 export async function listTimings(session: Session, criteria: Criteria): Promise<TimingFields[]> {
   const timings = await session.query<TimingFields>(sql`
     select distinct ${timingInForce} from tickbook.schedules s
-    where ${matches(session, criteria)} and (timing_options is null or next_tick <= ${session.now})`);
+    where ${scheduleMatches(session, criteria)} and (timing_options is null or next_tick <= ${session.now})`);
   return withCalendars(session, timings);
 }
 
@@ -172,7 +172,7 @@ export async function countTimings(session: Session, criteria: Criteria, upTo: D
     select ${columns}, count(*)::integer
     from (
       select ${timingInForce}, disabled_until, spread_ms from tickbook.schedules s
-      where ${matches(session, criteria)} and retired_at is null and (disabled_at is null or disabled_until is not null)
+      where ${scheduleMatches(session, criteria)} and retired_at is null and (disabled_at is null or disabled_until is not null)
         and finished_at is null and (timing_options is null or next_tick <= ${instant(upTo)})
     ) running
     group by ${columns}`);

@@ -6,7 +6,7 @@ export const newestVerdict = sql`
   select h.seq, j.id as job_id, coalesce(j.state, h.final_state) is distinct from 'Completed' as failed
   from tickbook.history h
   left join lateral (select id, state from tickbook.jobs where id = h.job_id limit 1) j on true
-  where h.schedule_id = s.id and h.seq <= s.last_run_seq and h.skip_reason is null
+  where h.schedule_id = s.id and h.seq <= s.last_run_seq and h.skip_reason is null and h.is_behind is not true
     -- With OR the planner expects hardly any to pass, and sorts the whole history where it could walk back a step.
     and case when h.has_failed then true else coalesce(j.state, h.final_state) in ('Completed', 'Failed') end
   order by h.seq desc
@@ -16,6 +16,12 @@ export const newestVerdict = sql`
 // IS TRUE keeps it from making a join instead, which it would plan from a blind row estimate.
 export const isRunning = sql`exists (
   select from tickbook.jobs where schedule_name = s.name and schedule_name is not null and finished_at is null
+) is true`;
+
+/** Whether it has a live job that a tick would overlap. A backfill's is not one. */
+export const isOccupied = sql`exists (
+  select from tickbook.jobs
+  where schedule_name = s.name and schedule_name is not null and finished_at is null and backfill_id is null
 ) is true`;
 
 function isLastJob(state: SQL): SQL {

@@ -87,7 +87,8 @@ function columnsOf(fields: readonly Field[]): SQL {
 }
 
 export const liveJobId = sql`
-  (select min(id) from tickbook.jobs where schedule_name = s.name and finished_at is null group by schedule_name)`;
+  (select min(id) from tickbook.jobs
+   where schedule_name = s.name and finished_at is null and backfill_id is null group by schedule_name)`;
 
 export const isFollowed = sql`exists (select from tickbook.schedules where follows = s.name and follows is not null) is true`;
 

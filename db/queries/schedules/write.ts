@@ -35,11 +35,13 @@ export async function insertSchedules(
   app: string,
   given: NewSchedule[],
 ): Promise<string[]> {
+  // The cursor starts when it is stored, or before an instant of `at` that has passed.
+  const createdAt = sql`least(cursor, ${session.now})`;
   const existing = await session.query<{ name: string }>(sql`
     with given as (select * from ${tableOf("given", given, newColumns)}),
     inserted as (
-      insert into tickbook.schedules (${columnList(newColumns)}, created_by)
-      select ${columnList(newColumns)}, ${app} from given ${lockOrder}
+      insert into tickbook.schedules (${columnList(newColumns)}, created_by, created_at, filed_count)
+      select ${columnList(newColumns)}, ${app}, ${createdAt}, 0 from given ${lockOrder}
       on conflict (name) do nothing
       returning name
     )

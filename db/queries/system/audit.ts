@@ -1,7 +1,7 @@
 import type { Session } from "../../database.ts";
 import { count, desc, eq, getTableColumns, sql } from "../../drizzle.ts";
 import { audit } from "../../schema/system.ts";
-import { allOf, columnList, holdsText, idText, tableOf, type Window } from "../../sql.ts";
+import { allOf, columnList, holdsText, idText, milliseconds, tableOf, type Window } from "../../sql.ts";
 import type { AuditAction, AuditChanges, AuditTargetType } from "../../vocabulary.ts";
 import { jobIdIn } from "../jobs/ids.ts";
 import { signReceipt } from "./receipts.ts";
@@ -57,4 +57,13 @@ export async function listAudit(
       .offset(window.offset),
     ...(await orm.select({ count: count() }).from(audit).where(matching))[0]!,
   }));
+}
+
+/** Goes through the oldest few, as ids rise with time. */
+export async function sweepOldAudit(session: Session, keepMs: number, limit: number): Promise<number> {
+  const deleted = await session.query(sql`
+    delete from tickbook.audit
+    where id in (select id from tickbook.audit order by id limit ${limit}) and at <= ${session.now} - ${milliseconds(keepMs)}
+    returning 1`);
+  return deleted.length;
 }

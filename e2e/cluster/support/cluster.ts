@@ -4,6 +4,7 @@ import { openDatabase } from "../../../db/open.ts";
 import type { Tickbook } from "../../../scheduler/index.ts";
 import { assembleTickbook } from "../../../scheduler/tickbook.ts";
 import { createDatabase, startPostgres, type TestPostgres } from "../../../test/postgres.ts";
+import { askTheBook } from "./book-verdict.ts";
 import type { JournalEntry } from "./journal.ts";
 import type { Accounts, Ledger } from "./ledger.ts";
 import { startPgBouncer } from "./pgbouncer.ts";
@@ -75,6 +76,8 @@ export async function observe(site: Site, databaseUrl: string): Promise<Cluster>
       ledger.add(await takeReading(database));
       const accounts = ledger.close(lastTick, site.journal());
       expect(accounts).toMatchObject({ lost: [], doubled: [] });
+      const { due, run, skipped } = accounts;
+      expect(await askTheBook(database, ledger.names, lastTick)).toEqual({ due, run, skipped });
       return accounts;
     },
   };

@@ -21,7 +21,7 @@ interface Evidence {
   journal: JournalEntry[];
 }
 
-type Counted = Pick<LoadSchedule, "name" | "at" | "endAt" | "overlap">;
+type Counted = Pick<LoadSchedule, "name" | "at" | "endAt" | "overlap" | "catchUp">;
 
 function isDue({ at, endAt }: Counted, tick: number): boolean {
   return at ? [at].flat().some((instant) => +new Date(instant) === tick) : tick <= +new Date(endAt ?? tick);
@@ -31,13 +31,13 @@ function startsIn({ journal }: Evidence): JournalEntry[] {
   return journal.filter(({ event }) => event === "start");
 }
 
-function findDoubling(evidence: Evidence): string | undefined {
+function findDoubling(evidence: Evidence, { catchUp }: Counted): string | undefined {
   const { entries, jobs, journal } = evidence;
   const jobIds = new Set([...jobs.map(({ id }) => id), ...journal.map(({ jobId }) => jobId)]);
   const starts = startsIn(evidence);
   if (entries.length > 1) return `${entries.length} history entries`;
   if (jobIds.size > 1) return `${jobIds.size} jobs`;
-  if (jobIds.size > 0 && entries[0]?.skippedCount) return "both a job and a skip";
+  if (jobIds.size > 0 && entries[0]?.skippedCount && catchUp !== "all") return "both a job and a skip";
   if (new Set(starts.map(({ attempt }) => attempt)).size < starts.length) return "one attempt started twice";
 }
 
@@ -48,7 +48,8 @@ function findLoss(
   if (!entry) return "no history entry";
   if (entry.skippedCount > 0) {
     const span = ticksBetween(+entry.first, +entry.last).length;
-    return entry.skippedCount === span ? undefined : `a fold of ${span} that counts ${entry.skippedCount}`;
+    if (entry.skippedCount !== span) return `a fold of ${span} that counts ${entry.skippedCount}`;
+    if (schedule.catchUp !== "all") return;
   }
   if (job && isLive(job)) return `its job is still ${job.state}`;
   if (schedule.overlap === "cancel" && job?.state !== "Completed") return;
@@ -73,6 +74,10 @@ export class Ledger {
   constructor(schedules: readonly Counted[], firstTick = latestTick() + 1000) {
     this.#schedules = schedules;
     this.#firstTick = firstTick;
+  }
+
+  get names(): string[] {
+    return this.#schedules.map(({ name }) => name);
   }
 
   add({ entries, jobs }: Reading): void {
@@ -104,14 +109,14 @@ export class Ledger {
         if (!isDue(schedule, tick) && !byTick.has(tick)) continue;
         const evidence = byTick.get(tick) ?? { entries: [], jobs: [], journal: [] };
         const [doubling, loss] = [
-          isDue(schedule, tick) ? findDoubling(evidence) : "it is no tick",
+          isDue(schedule, tick) ? findDoubling(evidence, schedule) : "it is no tick",
           findLoss(evidence, schedule),
         ];
         const label = `${name} at ${new Date(tick).toISOString()}`;
         accounts.due++;
         if (doubling) accounts.doubled.push(`${label}: ${doubling}`);
         else if (loss) accounts.lost.push(`${label}: ${loss}`);
-        else if (evidence.entries[0]!.skippedCount > 0) accounts.skipped++;
+        else if (evidence.entries[0]!.skippedCount > 0 && schedule.catchUp !== "all") accounts.skipped++;
         else accounts.run++;
         if (!doubling && !loss && startsIn(evidence).length > 1) accounts.rerun++;
       }

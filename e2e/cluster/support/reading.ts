@@ -34,6 +34,8 @@ export async function takeReading(session: Session): Promise<Reading> {
         case when timing_options like '%"at"%' then next_tick - interval '1 millisecond' when next_tick is not null then cursor end,
         least(waiting_tick, (select min(scheduled_for) from tickbook.awaited_ticks where schedule_id = s.id and not is_rerun))
           - interval '1 millisecond',
+        (select min(range_start) from tickbook.backfills where schedule_id = s.id and finished_at is null)
+          - interval '1 millisecond',
         now()
       ) as cursor
       from tickbook.schedules s`),

@@ -30,6 +30,7 @@ function ofSchedules(state: string, recovery: string): Wording {
 const wordings: Record<IncidentKind, Wording> = {
   failing: ofSchedules("failing", "is no longer failing"),
   missed: ofSchedules("with missed ticks", "is no longer missing its ticks"),
+  late: ofSchedules("past a deadline", "is no longer late"),
   slow: ofSchedules("blocked by a slow run", "is no longer blocked by a slow run"),
   blocked: ofSchedules("blocked by a waiting job", "is no longer blocked by a waiting job"),
   unresolvable: ofSchedules("unable to fire", "is no longer unable to fire"),

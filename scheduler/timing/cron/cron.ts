@@ -9,7 +9,6 @@ import { GrammarFault } from "./terms.ts";
 import type { DayMatch, Dialect, RepeatedHour } from "./options.ts";
 import { zoneNamed } from "../zone.ts";
 import { inZone } from "../zoned.ts";
-import type { Ticks } from "../timing.ts";
 import { wallTimesOf } from "./calendar.ts";
 
 export interface CronOptions {
@@ -157,7 +156,7 @@ export class Cron {
     return this.source;
   }
 
-  #seek(search: keyof Ticks, from: Date, options: ZoneOptions): Date | null {
+  #seek(search: "next" | "previous", from: Date, options: ZoneOptions): Date | null {
     const time = from instanceof Date ? from.getTime() : NaN;
     if (Number.isNaN(time)) throw new TickbookError("invalid_input", "The instant must be a valid Date.");
     const repeatedHour = oneOf("repeatedHour", options.repeatedHour, repeatedHours);

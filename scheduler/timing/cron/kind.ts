@@ -1,3 +1,4 @@
+import { countingByHour } from "../count.ts";
 import { intervalTiming } from "../every.ts";
 import type { HourlyTicks, Timing, TimingSpec } from "../timing.ts";
 import { zoneNamed } from "../zone.ts";
@@ -35,8 +36,11 @@ export function cronTiming(spec: TimingSpec): Timing {
   if (isRate(spec)) return rateTiming(spec);
   const cron = Cron.parse(spec.cron, spec);
   const { timeZone, repeatedHour } = spec;
+  const zone = zoneNamed(timeZone);
+  const ticks = inZone(wallTimesOf(cron.pattern), zone, repeatedHour);
   return {
-    ...inZone(wallTimesOf(cron.pattern), zoneNamed(timeZone), repeatedHour),
+    ...ticks,
+    count: countingByHour(ticks, zone, cron.pattern.minute.values.length * cron.pattern.second.values.length),
     timeZone,
     hasEnd: cron.pattern.years !== undefined,
     describe: () => cron.describe(),

@@ -2,7 +2,8 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { SchedulePage } from "@/components/schedules/detail/schedule-page";
-import { parseAsPage, readAddress, type AddressProps } from "@/components/ui/filters/search-params";
+import { scheduleParams } from "@/components/schedules/detail/search-params";
+import { readAddress, type AddressProps } from "@/components/ui/filters/search-params";
 import { loadView } from "@/server/views/index";
 import { scheduleNameOf } from "@/server/views/schedule-name";
 
@@ -14,6 +15,6 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function Page(props: Props): Promise<ReactNode> {
   const name = await scheduleNameOf(props.params);
-  const initial = await loadView("schedule", { name, ...(await readAddress({ page: parseAsPage }, props)) });
+  const initial = await loadView("schedule", { name, ...(await readAddress(scheduleParams, props)) });
   return initial.data ? <SchedulePage initial={initial} /> : notFound();
 }

@@ -1,0 +1,124 @@
+import { createInterface } from "node:readline/promises";
+import { Command, Option } from "commander";
+import { backfillChoices } from "../../db/vocabulary.ts";
+import type { Backfill, BackfillPage, BackfillPlan } from "../../scheduler/backfills/shapes.ts";
+import { describePlan, describeProgress } from "../../scheduler/book/words.ts";
+import { TickbookError } from "../../scheduler/errors.ts";
+import { counted } from "../../scheduler/words.ts";
+import type { Json } from "../../server/json.ts";
+import { wholeNumberUpTo } from "../arguments.ts";
+import { Client, schedulePath } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { readRange, withRange, type RangeOptions } from "../client/range.ts";
+import { printTable } from "../output/table.ts";
+import { print, printJson, remark, utc } from "../output/text.ts";
+
+interface BackfillOptions extends ClientOptions, RangeOptions {
+  only?: string;
+  skipExcluded?: boolean;
+  concurrency?: number;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+function summaryOf(plan: Json<BackfillPlan>): string {
+  const { ticks, firstTick, lastTick } = plan;
+  return `${counted(ticks, "tick")}, from ${utc(firstTick!)} to ${utc(lastTick!)} UTC: ${describePlan(plan)}.`;
+}
+
+async function isConfirmed(plan: Json<BackfillPlan>): Promise<boolean> {
+  remark(`It would run ${summaryOf(plan)}`);
+  if (!process.stdin.isTTY) {
+    throw new TickbookError("invalid_input", "Nothing was run. Add --yes to run them.");
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("Run them? [y/N] ").catch(() => "");
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+async function backfill(name: string, options: BackfillOptions): Promise<void> {
+  const { only, skipExcluded, concurrency, dryRun, yes } = options;
+  const { from, to = new Date().toISOString() } = await readRange(options);
+  if (!from) throw new TickbookError("invalid_input", "Say where to start, with --from.");
+  const ask = (onlySays?: boolean): Promise<Json<BackfillPlan>> =>
+    new Client(options).post<BackfillPlan>(`${schedulePath(name)}/backfill`, {
+      from,
+      to,
+      only,
+      skipExcluded,
+      concurrency,
+      dryRun: onlySays,
+    });
+
+  let plan = await ask(dryRun ?? !yes);
+  if (!dryRun && !yes && plan.ticks > 0) {
+    if (!(await isConfirmed(plan))) return remark("Nothing was run.");
+    plan = await ask();
+  }
+  if (options.json) return printJson(plan);
+  if (plan.ticks === 0) return print("That range has no tick to run.");
+  print(
+    plan.backfillId
+      ? `Backfill ${plan.backfillId} runs ${summaryOf(plan)}`
+      : `It would run ${summaryOf(plan)}`,
+  );
+}
+
+export function backfillCommand(): Command {
+  return withRange(clientCommand("backfill"), "the schedule's zone")
+    .description("run a schedule's past ticks, oldest first, after showing which")
+    .argument("<name>", "the schedule")
+    .addOption(
+      new Option("--only <ticks>", "unfinished, the default, is all but Completed and live ones").choices(
+        backfillChoices,
+      ),
+    )
+    .option("--skip-excluded", "leave out the ticks that a calendar excluded")
+    .option("--concurrency <count>", "how many run at once (default: 1)", wholeNumberUpTo(100))
+    .option("--dry-run", "only show what it would run")
+    .option("--yes", "do not ask first")
+    .action(backfill);
+}
+
+async function list(name: string | undefined, options: ClientOptions): Promise<void> {
+  const page = await new Client(options).get<BackfillPage>("backfills", { name });
+  if (options.json) return printJson(page);
+  if (page.items.length === 0) return remark("There are no backfills.");
+  printTable(page.items, {
+    Id: ({ id }) => id,
+    Name: ({ scheduleName }) => scheduleName,
+    "From (UTC)": ({ from }) => utc(from),
+    "To (UTC)": ({ to }) => utc(to),
+    By: ({ createdBy }) => createdBy ?? "catch-up",
+    State: ({ state }) => state,
+    Ticks: describeProgress,
+  });
+  if (page.nextCursor) remark(`These are the newest ${page.items.length}.`);
+}
+
+async function cancel(id: string, options: ClientOptions): Promise<void> {
+  if (!/^\d+$/.test(id)) {
+    throw new TickbookError("invalid_input", "A backfill's id is a number, as the list shows it.");
+  }
+  const cancelled = await new Client(options).post<Backfill>(`backfills/${id}/cancel`);
+  if (options.json) return printJson(cancelled);
+  print(
+    `Backfill ${id} ${cancelled.state === "cancelled" ? "is cancelled" : "had finished"}: ${describeProgress(cancelled)}.`,
+  );
+}
+
+export function backfillsCommand(): Command {
+  return new Command("backfills")
+    .description("follow or cancel backfills")
+    .addCommand(
+      clientCommand("list")
+        .description("show their progress")
+        .argument("[name]", "only this schedule's")
+        .action(list),
+      { isDefault: true },
+    )
+    .addCommand(
+      clientCommand("cancel").description("start no more of its runs").argument("<id>").action(cancel),
+    );
+}

@@ -1,0 +1,64 @@
+import type { Command } from "commander";
+import type { Day, Verdict } from "../../scheduler/book/shapes.ts";
+import { TickbookError } from "../../scheduler/errors.ts";
+import type { Schedule } from "../../scheduler/schedules/shapes.ts";
+import { counted } from "../../scheduler/words.ts";
+import { Client, schedulePath } from "../client/client.ts";
+import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { isDate } from "../client/range.ts";
+import { outcomeCell } from "../output/states.ts";
+import { printTable } from "../output/table.ts";
+import { print, printJson, remark } from "../output/text.ts";
+
+async function explainDay(
+  client: Client,
+  path: string,
+  date: string,
+  { json }: ClientOptions,
+): Promise<void> {
+  const day = await client.get<Day>(`${path}/day`, { date });
+  if (json) return printJson(day);
+  const clock = new Intl.DateTimeFormat("en-GB", { timeZone: day.timeZone, timeStyle: "medium" });
+  const time = (instant: string): string => clock.format(new Date(instant));
+  if (day.ticks.length > 0) {
+    printTable(day.ticks, {
+      [`Tick (${day.timeZone})`]: ({ scheduledFor, lastScheduledFor, count }) =>
+        time(scheduledFor) +
+        (lastScheduledFor ? ` to ${time(lastScheduledFor)}, ${counted(count, "tick")}` : ""),
+      Outcome: ({ outcome }) => outcomeCell(outcome),
+      Why: ({ message }) => message,
+    });
+  }
+  if (day.remark) remark(day.remark);
+}
+
+/** A time without an offset is on the schedule's own clock. */
+async function instantOf(client: Client, path: string, when: string): Promise<string> {
+  const text = when.replace(" ", "T");
+  if (!/^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?$/.test(text)) return text;
+  const { instantOfText } = await import("../../scheduler/timing/zoned.ts");
+  return instantOfText(text, (await client.get<Schedule>(path)).timeZone).toISOString();
+}
+
+async function why(name: string, when: string, options: ClientOptions): Promise<void> {
+  const [client, path] = [new Client(options), schedulePath(name)];
+  if (isDate(when)) return explainDay(client, path, when, options);
+  const { instantSchema } = await import("../../scheduler/fields.ts");
+  const asInstant = when.replace(" ", "T");
+  if (![asInstant, `${asInstant}Z`].some((text) => instantSchema.safeParse(text).success)) {
+    const examples =
+      'a date such as 2030-01-31, a time such as "2030-01-31 06:00", or an instant with its offset';
+    throw new TickbookError("invalid_input", `<when> must be ${examples}.`);
+  }
+  const verdict = await client.get<Verdict>(`${path}/why`, { at: await instantOf(client, path, when) });
+  if (options.json) return printJson(verdict);
+  print(verdict.message);
+}
+
+export function whyCommand(): Command {
+  return clientCommand("why")
+    .description("say what became of a tick, or of every tick of a day")
+    .argument("<name>", "the schedule")
+    .argument("<when>", "a date, or a date and time, in the schedule's zone unless it has an offset")
+    .action(why);
+}

@@ -1,0 +1,115 @@
+import { ChevronLeft, ChevronRight, History, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/caller";
+import { paths } from "@/components/paths";
+import type { ScheduleDetails, ScheduleRow } from "@/components/schedules/schedule-row";
+import { Button } from "@/components/ui/button";
+import { useDialogs } from "@/components/ui/dialog-host";
+import { Link } from "@/components/ui/link";
+import { formatDate, wallTime } from "@/components/ui/time/wall-time";
+import { dateOfDay, dayOfDate } from "@/scheduler/timing/units";
+import { counted } from "@/scheduler/words";
+import { BackfillDialog } from "./backfill-dialog";
+import { TickBadge } from "./tick-badge";
+
+type Day = NonNullable<ScheduleDetails["day"]>;
+
+function TickLine({ tick, schedule }: { tick: Day["ticks"][number]; schedule: ScheduleRow }): ReactNode {
+  const { scheduledFor, lastScheduledFor, count, outcome, message, entry } = tick;
+  const { open } = useDialogs();
+  const ends = [scheduledFor, lastScheduledFor].flatMap((at) =>
+    at ? wallTime(at, schedule.timeZone).time : [],
+  );
+  const backfill = (): void =>
+    open(
+      <BackfillDialog
+        schedule={schedule}
+        ticks={{ first: scheduledFor, last: lastScheduledFor ?? scheduledFor }}
+        only={outcome === "completed" ? "all" : "unfinished"}
+      />,
+    );
+  return (
+    <li className="flex min-h-10 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-1.5">
+      <time dateTime={scheduledFor} className="font-medium tabular-nums">
+        {ends.join(" – ")}
+      </time>
+      <TickBadge outcome={outcome} entry={entry} />
+      <p className="min-w-0 flex-1 wrap-anywhere text-muted max-sm:order-last max-sm:basis-full">
+        {count > 1 && `${counted(count, "tick")}. `}
+        {message}
+      </p>
+      {outcome !== "live" && (
+        <ForRole atLeast="operator">
+          <Button
+            small
+            icon={History}
+            variant={outcome === "completed" ? "ghost" : "secondary"}
+            className="ml-auto"
+            onClick={backfill}
+          >
+            {outcome === "completed" ? "Run again…" : "Backfill…"}
+          </Button>
+        </ForRole>
+      )}
+    </li>
+  );
+}
+
+interface DayTicksProps {
+  details: ScheduleDetails;
+  date: string;
+  onDate(date: string | null): void;
+}
+
+export function DayTicks({ details: { schedule, year, day }, date, onDate }: DayTicksProps): ReactNode {
+  const step = (days: number): void => onDate(dateOfDay(dayOfDate(date) + days));
+  return (
+    <section aria-label={`Ticks of ${formatDate(date)}`} aria-busy={day?.date !== date} className="border-t">
+      <div className="flex items-center gap-1.5 border-b bg-sunken/50 px-4 py-1.5">
+        <h3 className="mr-auto font-semibold">
+          {formatDate(date)} <span className="ml-1 text-xs font-normal text-muted">{year.timeZone}</span>
+        </h3>
+        <Button
+          small
+          icon={ChevronLeft}
+          aria-label="The day before"
+          disabled={date <= "1970-01-02"}
+          onClick={() => step(-1)}
+        />
+        <Button
+          small
+          icon={ChevronRight}
+          aria-label="The day after"
+          disabled={date >= year.last}
+          onClick={() => step(1)}
+        />
+        <Button small icon={X} variant="ghost" aria-label="Close the day" onClick={() => onDate(null)} />
+      </div>
+      {day?.date === date ? (
+        <ul tabIndex={day.ticks.length > 8 ? 0 : undefined} className="max-h-96 divide-y overflow-y-auto">
+          {day.ticks.map((tick) => (
+            <TickLine key={tick.scheduledFor} tick={tick} schedule={schedule} />
+          ))}
+          {day.remark && <li className="px-4 py-2.5 text-muted">{day.remark}</li>}
+          {day.more > 0 && (
+            <li className="px-4 py-2.5">
+              <Link
+                className="link"
+                href={paths.book({
+                  name: schedule.name,
+                  outcome: "all",
+                  from: day.ticks.at(-1)!.scheduledFor,
+                  to: day.to,
+                })}
+              >
+                See the rest of the day in the book
+              </Link>
+            </li>
+          )}
+        </ul>
+      ) : (
+        <p className="px-4 py-2.5 text-muted">Loading…</p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { OutcomeBadge, RunResult } from "@/components/outcomes/outcome-badge";
+import type { HistoryEntry } from "@/scheduler/book/entry";
+import type { Verdict } from "@/scheduler/book/shapes";
+import type { Outcome } from "@/server/views/marks";
+
+const badges: Partial<Record<Verdict["outcome"], Outcome>> = {
+  completed: "Completed",
+  failed: "Failed",
+  cancelled: "Deleted",
+  skipped: "Skipped",
+};
+
+interface TickBadgeProps {
+  outcome: Verdict["outcome"];
+  entry: Pick<HistoryEntry, "jobId" | "state"> | null;
+}
+
+/** Linked to the tick's job, for as long as that is kept. */
+export function TickBadge({ outcome, entry }: TickBadgeProps): ReactNode {
+  if (entry?.jobId) return <RunResult jobId={entry.jobId} state={entry.state} />;
+  return <OutcomeBadge outcome={badges[outcome] ?? "Enqueued"} />;
+}

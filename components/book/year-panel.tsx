@@ -1,0 +1,62 @@
+import { BookOpen, History } from "lucide-react";
+import type { ReactNode } from "react";
+import { ForRole } from "@/components/access/caller";
+import { paths } from "@/components/paths";
+import type { ScheduleDetails } from "@/components/schedules/schedule-row";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { useDialogs } from "@/components/ui/dialog-host";
+import { Panel } from "@/components/ui/panel";
+import { describeTally, troublesIn } from "@/scheduler/book/words";
+import { counted } from "@/scheduler/words";
+import { BackfillDialog } from "./backfill-dialog";
+import { DayTicks } from "./day-ticks";
+import { HeatMap } from "./heat-map";
+
+interface YearPanelProps {
+  details: ScheduleDetails;
+  /** The day that is open. */
+  date: string | null;
+  onDate(date: string | null): void;
+}
+
+export function YearPanel({ details, date, onDate }: YearPanelProps): ReactNode {
+  const { schedule, year } = details;
+  const { open } = useDialogs();
+  if (schedule.manual && year.due === 0) return null;
+  const troubled = year.days.filter((day) => troublesIn(day) > 0);
+  const range = { from: troubled[0]?.date ?? year.last, to: troubled.at(-1)?.date ?? year.last };
+  return (
+    <Panel
+      title="Past year"
+      aside={
+        <div className="flex gap-1.5 text-ink">
+          {troubled.length > 0 && (
+            <ButtonLink small icon={BookOpen} href={paths.book({ name: schedule.name, from: year.from })}>
+              What went wrong
+            </ButtonLink>
+          )}
+          <ForRole atLeast="operator">
+            <Button
+              small
+              icon={History}
+              onClick={() => open(<BackfillDialog schedule={schedule} range={range} />)}
+            >
+              Backfill…
+            </Button>
+          </ForRole>
+        </div>
+      }
+    >
+      <div className="flex flex-col gap-3 px-4 py-3">
+        <p>
+          {troubled.length > 0 && (
+            <strong className="font-semibold">{`Trouble on ${counted(troubled.length, "day")}. `}</strong>
+          )}
+          <span className="text-muted">{`${describeTally(year)}.`}</span>
+        </p>
+        <HeatMap year={year} chosen={date} onChoose={(chosen) => onDate(chosen === date ? null : chosen)} />
+      </div>
+      {date && <DayTicks details={details} date={date} onDate={onDate} />}
+    </Panel>
+  );
+}

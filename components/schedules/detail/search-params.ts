@@ -1,0 +1,3 @@
+import { parseAsDate, parseAsPage } from "@/components/ui/filters/search-params";
+
+export const scheduleParams = { day: parseAsDate, page: parseAsPage };

@@ -1,0 +1,79 @@
+import type { z } from "zod";
+import type { Session } from "../../db/database.ts";
+import type { Span } from "../../db/queries/book/entries.ts";
+import { tallySpans, type Reach } from "../../db/queries/book/spans.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { fieldError } from "../errors.ts";
+import { countUpTo } from "../timing/sets.ts";
+import { dateOfDay } from "../timing/units.ts";
+import { formatCount } from "../words.ts";
+import { checkOrder, daysOf, edgeOf, zoneOf } from "./range.ts";
+import type { accountQuerySchema } from "./requests.ts";
+import type { Account, Tally } from "./shapes.ts";
+import { countStanding, standingsOf, withTicks } from "./spans.ts";
+
+const daysInAYear = 365;
+const mostDays = 3700;
+
+export function emptyTally(): Tally {
+  return { due: 0, completed: 0, failed: 0, cancelled: 0, live: 0, skipped: 0, skippedBy: {}, manual: 0 };
+}
+
+export function addTo(tally: Tally, { source, outcome, skipReason }: Span, count: number): void {
+  if (count === 0) return;
+  if (source === "manual") {
+    tally.manual += count;
+    return;
+  }
+  tally.due += count;
+  tally[outcome] += count;
+  if (skipReason) tally.skippedBy[skipReason] = (tally.skippedBy[skipReason] ?? 0) + count;
+}
+
+export async function readAccount(
+  session: Session,
+  schedule: StoredSchedule,
+  { now, filedUpTo, forgottenBefore }: Reach,
+  query: z.output<typeof accountQuerySchema>,
+): Promise<Account> {
+  const local = daysOf(schedule);
+  const { dayOf, startOf } = local;
+  const to = query.to ? edgeOf(local, query.to, "to") : startOf(dayOf(now.getTime()) + 1);
+  const from = query.from ? edgeOf(local, query.from, "from") : startOf(dayOf(to - 1) + 1 - daysInAYear);
+  checkOrder(from, to);
+  const firstDay = dayOf(from);
+  const length = dayOf(to - 1) + 1 - firstDay;
+  if (length > mostDays) {
+    const message = `An account covers at most ${formatCount(mostDays)} days, and this range has ${formatCount(length)}.`;
+    throw fieldError({ field: "from", code: "invalid_input", message });
+  }
+
+  const edges = Array.from({ length: length + 1 }, (_, index) => startOf(firstDay + index));
+  const isBehindHistory = filedUpTo !== null && from <= filedUpTo.getTime();
+  if (!isBehindHistory) [edges[0], edges[length]] = [from, to];
+  const instants = edges.map((edge) => new Date(edge));
+
+  const total = emptyTally();
+  const days = Array.from({ length }, (_, index) => ({ date: dateOfDay(firstDay + index), ...emptyTally() }));
+  const spans = await withTicks(session, schedule, await tallySpans(session, schedule.id, instants));
+  for (const standing of standingsOf(spans)) {
+    const { span } = standing;
+    for (
+      let day = Math.max(0, countUpTo(edges, span.first) - 1);
+      day < length && edges[day]! <= span.last;
+      day++
+    ) {
+      const count = countStanding(standing, edges[day]!, edges[day + 1]!);
+      addTo(days[day]!, span, count);
+      addTo(total, span, count);
+    }
+  }
+  return {
+    from: instants[0]!,
+    to: instants[length]!,
+    timeZone: zoneOf(schedule),
+    forgottenBefore: forgottenBefore && forgottenBefore > instants[0]! ? forgottenBefore : null,
+    ...total,
+    days,
+  };
+}

@@ -1,0 +1,148 @@
+import type { Session } from "../../db/database.ts";
+import {
+  commitFilings,
+  listOverlong,
+  readOldEntries,
+  readOpenFolds,
+  type Filing,
+  type Fold,
+  type OldEntry,
+  type Overlong,
+  type TakenEntry,
+} from "../../db/queries/book/filing.ts";
+import { listUpstreams } from "../../db/queries/schedules/chains.ts";
+import { readSchedules } from "../../db/queries/schedules/write.ts";
+import { groupedBy } from "../batches.ts";
+import type { Context } from "../runtime/context.ts";
+import { foldedTimingOf, resolve, resolveFolded } from "../ticks/timing-in-force.ts";
+import type { Ticks } from "../timing/index.ts";
+import { cutAtMidnights, foldIntoDays, mayFold, type FilingRules } from "./fold-into-days.ts";
+import { daysOf } from "./range.ts";
+import { isRerun, type Timed } from "./spans.ts";
+
+const mostEntriesInABatch = 2000;
+
+/** The first of them, as far as one batch goes. */
+function withinBudget(overlong: Overlong[]): Overlong[] {
+  const taken: Overlong[] = [];
+  let left = mostEntriesInABatch;
+  for (const schedule of overlong) {
+    const cut = Math.min(schedule.cut, schedule.trimmedCount + left);
+    if (left === 0) break;
+    left -= cut - schedule.trimmedCount;
+    taken.push({ ...schedule, cut });
+  }
+  return taken;
+}
+
+/** For each schedule, the one whose timing gives it its ticks. */
+async function sourcesOfTicks(session: Session, schedules: Overlong[]): Promise<Timed[]> {
+  const followed = schedules.flatMap(({ follows }) => follows ?? []);
+  if (followed.length === 0) return schedules;
+  const links = (await listUpstreams(session, followed)).map(({ name }) => name);
+  const byName = new Map((await readSchedules(session, links)).map((link) => [link.name, link]));
+  return schedules.map((schedule) => {
+    let top: Timed & Pick<Overlong, "follows"> = schedule;
+    for (let steps = 0; steps < links.length; steps++) top = byName.get(top.follows ?? "") ?? top;
+    return top;
+  });
+}
+
+interface FilingPlan {
+  filing: Filing;
+  taken: TakenEntry[];
+  folds: Fold[];
+}
+
+function planFiling(schedule: Overlong, entries: OldEntry[], open: Fold[], rules: FilingRules): FilingPlan {
+  const { id, trimmedCount, cut } = schedule;
+  const keptFrom = new Date(rules.days.startOf(rules.days.dayOf(schedule.keptFrom.getTime())));
+  let forgetsBefore = 0;
+  function isKept(row: Fold): boolean {
+    if (row.scheduledFor >= keptFrom || (isRerun(row) && row.createdAt >= keptFrom)) return true;
+    forgetsBefore = Math.max(forgetsBefore, Number(row.lastScheduledFor ?? row.scheduledFor) + 1);
+    return false;
+  }
+
+  const taken: TakenEntry[] = [];
+  const pieces: Fold[] = [];
+  for (const entry of entries) {
+    const folds = mayFold(entry, rules);
+    const ownPieces = folds ? cutAtMidnights(entry, rules) : [];
+    // It stays in the history, where it still counts, for a node that can tell its ticks.
+    if (!ownPieces) continue;
+    taken.push({ ...entry, isCopied: !folds && isKept(entry) });
+    pieces.push(...ownPieces.filter(isKept));
+  }
+  return {
+    filing: {
+      id,
+      trimmedCount,
+      cut,
+      keptFrom,
+      forgetsBefore: forgetsBefore > 0 ? new Date(forgetsBefore) : null,
+    },
+    taken,
+    folds: foldIntoDays(
+      open.filter(({ scheduledFor }) => scheduledFor >= keptFrom),
+      pieces,
+      rules,
+    ),
+  };
+}
+
+export interface FilingBatch {
+  entries: number;
+  /** Where the next batch starts. Null after the last. */
+  afterId: string | null;
+}
+
+/** Files what the histories of some schedules no longer keep, and deletes what has expired from their books. */
+export async function fileBatch(
+  { database, settings }: Context,
+  afterId: string,
+  limit: number,
+): Promise<FilingBatch> {
+  const overlong = await listOverlong(database, settings.retention, afterId, limit);
+  const schedules = withinBudget(overlong);
+  if (schedules.length === 0) return { entries: 0, afterId: null };
+  const entries = await readOldEntries(database, schedules);
+  const open = await readOpenFolds(
+    database,
+    schedules.map(({ id }) => id),
+  );
+  const sources = await sourcesOfTicks(database, schedules);
+
+  const known = new Map<string, Ticks | undefined>(
+    sources.map((source) => [foldedTimingOf(source), resolve(source).timing]),
+  );
+  for (const { foldedTiming } of [...entries, ...open]) {
+    if (foldedTiming !== null && !known.has(foldedTiming)) {
+      known.set(foldedTiming, (await resolveFolded(database, foldedTiming)).timing);
+    }
+  }
+  const [entriesOf, openOf] = [groupedBy(entries, "scheduleId"), groupedBy(open, "scheduleId")];
+  const plans = schedules.map((schedule, index) =>
+    planFiling(schedule, entriesOf.get(schedule.id) ?? [], openOf.get(schedule.id) ?? [], {
+      days: daysOf(schedule),
+      timing: foldedTimingOf(sources[index]!),
+      ticksOf: (timing) => known.get(timing),
+      lateAfterMs: schedule.lateAfterMs,
+    }),
+  );
+  const taken = plans.flatMap((plan) => plan.taken);
+  const filed = await commitFilings(
+    database,
+    plans.map(({ filing }) => filing),
+    taken,
+    plans.flatMap(({ folds }) => folds),
+  );
+
+  const last = schedules.at(-1)!;
+  const hasMore = filed.has(last.id) && last.cut < overlong[schedules.length - 1]!.cut;
+  const isAtEnd = !hasMore && schedules.length === overlong.length && overlong.length < limit;
+  return {
+    entries: taken.filter(({ scheduleId }) => filed.has(scheduleId)).length,
+    afterId: isAtEnd ? null : String(BigInt(last.id) - BigInt(hasMore)),
+  };
+}

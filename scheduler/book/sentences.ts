@@ -1,0 +1,52 @@
+// What became of a tick, in words that stand without its time.
+import type { Wait } from "../../db/queries/book/spans.ts";
+import type { SkipReason } from "../../db/vocabulary.ts";
+import { formatDuration } from "../duration.ts";
+import { quoted } from "../words.ts";
+import type { HistoryEntry } from "./entry.ts";
+
+function whySkipped({ skipReason, blockedByJobId, calendar, upstream }: HistoryEntry): string {
+  const reasons: Record<SkipReason, string> = {
+    disabled: "the schedule was disabled",
+    missed: "no scheduler reached it within its grace",
+    overlap: `${blockedByJobId ? `job ${blockedByJobId}` : "an earlier job"} was still running`,
+    superseded: "a newer tick took its place",
+    undeclared: "the schedule was no longer declared",
+    excluded: `the calendar ${quoted(calendar ?? "")} excludes it`,
+    upstream: `the same tick of ${quoted(upstream?.name ?? "")} ${upstream?.jobId ? "did not complete" : "was skipped"}`,
+  };
+  return `Skipped as ${skipReason}: ${reasons[skipReason!]}`;
+}
+
+const occasions: Record<HistoryEntry["source"], string> = {
+  tick: "",
+  manual: " when triggered",
+  replay: " when replayed",
+  backfill: " in a backfill",
+};
+
+export function sentenceOf(entry: HistoryEntry): string {
+  const { outcome, state, error, jobId, startedAt, finishedAt } = entry;
+  if (outcome === "skipped") return `${whySkipped(entry)}.`;
+  if (state === null) return "Its job was deleted by hand, so how it ended is not known.";
+  const occasion = `${occasions[entry.source]}${jobId === null ? "" : `, as job ${jobId}`}`;
+  if (outcome === "failed" && error) {
+    return `Failed${occasion}, with ${error.name}${error.message ? `: ${error.message}` : "."}`;
+  }
+  if (outcome === "completed" && startedAt && finishedAt) {
+    return `Completed${occasion}, after ${formatDuration(finishedAt.getTime() - startedAt.getTime())}.`;
+  }
+  const verb = {
+    Scheduled: "Waiting to run",
+    Enqueued: "Waiting to run",
+    Processing: "Running",
+    Deleted: "Cancelled",
+  };
+  return `${state === "Completed" || state === "Failed" ? state : verb[state]}${occasion}.`;
+}
+
+export const waitSentences: Record<Wait, string> = {
+  overlap: "Waiting for an earlier job to end.",
+  upstream: "Waiting for the same tick of the schedule that it follows.",
+  unsettled: "Due, and not yet settled by a scheduler.",
+};

@@ -1,0 +1,141 @@
+import type { Session } from "../../db/database.ts";
+import { findNeighbours, type Reach } from "../../db/queries/book/spans.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { holds, type Ticks } from "../timing/index.ts";
+import { dayOfDate } from "../timing/units.ts";
+import { entryFromRow } from "./entry.ts";
+import { daysOf, zoneOf } from "./range.ts";
+import { sentenceOf, waitSentences } from "./sentences.ts";
+import type { Day, Verdict } from "./shapes.ts";
+import { listStanding, spansIn, standingsOf, type TickedEntry } from "./spans.ts";
+
+const mostToldApart = 100;
+
+function verdictOf(span: TickedEntry): Verdict {
+  if (span.wait) return { outcome: "live", message: waitSentences[span.wait], entry: null };
+  const entry = entryFromRow(span);
+  return { outcome: span.outcome, message: sentenceOf(entry), entry };
+}
+
+function iso(instant: Date | number): string {
+  return new Date(instant).toISOString().replace(".000Z", "Z");
+}
+
+function forgotten(before: Date): string {
+  return `The book has no record of ticks before ${iso(before)}.`;
+}
+
+interface Subject {
+  schedule: StoredSchedule;
+  reach: Reach;
+  /** The runs that are planned from now on. */
+  coming: Pick<Ticks, "next">;
+}
+
+async function noTick(session: Session, { schedule, reach: { now }, coming }: Subject, at: number, around: TickedEntry[]): Promise<string> {
+  const { earlier, later } = await findNeighbours(session, schedule.id, new Date(at));
+  const known = (ticks: (Date | number | null)[]): number[] =>
+    ticks.flatMap((tick) => (tick === null ? [] : Number(tick)));
+  const before = Math.max(...known([earlier, ...around.map(({ ticks }) => ticks.previous(at))]));
+  const after = Math.min(...known([later, coming.next(now.getTime()), ...around.map(({ ticks }) => ticks.next(at))]));
+  const sides = [
+    Number.isFinite(before) ? `The one before was at ${iso(before)}` : "None is on record before it",
+    Number.isFinite(after)
+      ? `the next ${after > now.getTime() ? "is " : ""}at ${iso(after)}`
+      : "none comes after it",
+  ];
+  return `There was no tick at ${iso(at)}. ${sides.join(", and ")}.`;
+}
+
+function toCome(runs: Subject["coming"], at: number): string {
+  if (holds(runs, at)) return `The tick at ${iso(at)} is still to come.`;
+  const next = runs.next(at);
+  return `${iso(at)} is still to come, and no run is planned for it${next === null ? " or after it" : `. The next is at ${iso(next)}`}.`;
+}
+
+export async function explainTick(session: Session, subject: Subject, at: number): Promise<Verdict> {
+  const { schedule, reach, coming } = subject;
+  const { now, forgottenBefore } = reach;
+  if (at > now.getTime()) return { outcome: "future", message: toCome(coming, at), entry: null };
+  const [around = []] = await spansIn(session, [{ schedule, from: at, to: at + 1 }]);
+  const [spoken] = listStanding(standingsOf(around), at, at + 1);
+  if (spoken) return verdictOf(spoken.span);
+  if (forgottenBefore && at < forgottenBefore.getTime()) {
+    return { outcome: "forgotten", message: forgotten(forgottenBefore), entry: null };
+  }
+  const untold = around.find(({ isTold }) => !isTold);
+  if (untold) {
+    const verdict = verdictOf(untold);
+    return {
+      ...verdict,
+      message: `This node cannot tell whether there was a tick then. Those around it: ${verdict.message}`,
+    };
+  }
+  return { outcome: "no_tick", message: await noTick(session, subject, at, around), entry: null };
+}
+
+/** The same for ticks that fared alike. */
+function fateOf({
+  outcome,
+  source,
+  skipReason,
+  skippedFor,
+  errorName,
+  errorMessage,
+  wait,
+}: TickedEntry): string {
+  return [outcome, source, skipReason, skippedFor, errorName, errorMessage, wait].join();
+}
+
+function remarkOn(ticks: number, from: number, { now, forgottenBefore }: Reach): string | null {
+  if (forgottenBefore && from < forgottenBefore.getTime()) return forgotten(forgottenBefore);
+  if (ticks > 0) return null;
+  return from > now.getTime() ? "That day is still to come." : "No tick has come on that day.";
+}
+
+export async function explainDay(
+  session: Session,
+  schedule: StoredSchedule,
+  reach: Reach,
+  date: string,
+): Promise<Day> {
+  const { startOf } = daysOf(schedule);
+  const [from, to] = [startOf(dayOfDate(date)), startOf(dayOfDate(date) + 1)];
+  const [spans = []] = await spansIn(session, [{ schedule, from, to }]);
+  const spoken = listStanding(standingsOf(spans), from, to);
+
+  const runs: { span: TickedEntry; first: number; last: number; count: number; isMixed: boolean }[] = [];
+  for (const { tick, span } of spoken) {
+    const run = runs.at(-1);
+    if (spoken.length > mostToldApart && run && (run.span === span || fateOf(run.span) === fateOf(span))) {
+      Object.assign(run, { last: tick, count: run.count + 1, isMixed: run.isMixed || run.span !== span });
+    } else {
+      runs.push({ span, first: tick, last: tick, count: 1, isMixed: false });
+    }
+  }
+  const ticks = runs.map(({ span, first, last, count, isMixed }) => ({
+    scheduledFor: new Date(first),
+    lastScheduledFor: count > 1 ? new Date(last) : null,
+    count,
+    // What is true of one of several jobs is left unsaid.
+    ...(isMixed
+      ? {
+          ...verdictOf({
+            ...span,
+            jobId: null,
+            startedAt: null,
+            blockedByJobId: span.skipReason === "overlap" ? null : span.blockedByJobId,
+          }),
+          entry: null,
+        }
+      : verdictOf(span)),
+  }));
+  return {
+    date,
+    timeZone: zoneOf(schedule),
+    from: new Date(from),
+    to: new Date(to),
+    ticks,
+    remark: remarkOn(ticks.length, from, reach),
+  };
+}

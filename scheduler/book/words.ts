@@ -1,0 +1,66 @@
+// Tallies and backfills in words, as the dashboard and the command line both say them.
+import type { Backfill, BackfillPlan } from "../backfills/shapes.ts";
+import { counted, formatCount } from "../words.ts";
+import type { Tally } from "./shapes.ts";
+
+/** Ticks that failed, were cancelled, or were skipped when nobody meant them to be. */
+export function troublesIn({ failed, cancelled, skipped, skippedBy }: Tally): number {
+  return failed + cancelled + skipped - (skippedBy.disabled ?? 0) - (skippedBy.excluded ?? 0);
+}
+
+function listCounts(
+  counts: Record<string, number | undefined>,
+  wordsFor: (key: string) => string = String,
+): string {
+  return Object.entries(counts)
+    .flatMap(([key, count]) => (count ? `${formatCount(count)} ${wordsFor(key)}` : []))
+    .join(", ");
+}
+
+function skipWords(reason: string): string {
+  return reason === "missed" ? reason : `skipped as ${reason}`;
+}
+
+/** "1,440 ticks: 1,437 completed, 1 failed, 2 missed". */
+export function describeTally({ due, completed, failed, cancelled, live, skippedBy, manual }: Tally): string {
+  const parts = [listCounts({ completed, failed, cancelled, live }), listCounts(skippedBy, skipWords)].filter(
+    Boolean,
+  );
+  const ticks = due === 0 ? "No ticks" : `${counted(due, "tick")}: ${parts.join(", ")}`;
+  return manual === 0 ? ticks : `${ticks}; ${counted(manual, "triggered run")}`;
+}
+
+const formerOutcomes: Record<string, string> = {
+  completed: "already completed",
+  failed: "failed",
+  cancelled: "cancelled",
+  live: "still live",
+  uncreated: "from before the schedule existed",
+  forgotten: "from before the book, which may have completed",
+};
+
+/** "3 failed, 2 missed". */
+export function describePlan({ were }: Pick<BackfillPlan, "were">): string {
+  return listCounts(were, (was) => formerOutcomes[was] ?? skipWords(was));
+}
+
+/** "12 completed, 1 failed, 1 live, 16 to go". */
+export function describeProgress(
+  backfill: Pick<
+    Backfill,
+    "ticks" | "completed" | "failed" | "cancelled" | "live" | "passedOver" | "remaining" | "state"
+  >,
+): string {
+  const { ticks, completed, failed, cancelled, live, passedOver, remaining, state } = backfill;
+  const dropped = state === "cancelled" ? ticks - completed - failed - cancelled - live - passedOver : 0;
+  const counts = {
+    completed,
+    failed,
+    cancelled,
+    live,
+    "no longer needed": passedOver,
+    "not run": dropped,
+    "to go": remaining,
+  };
+  return listCounts(counts) || "No ticks";
+}

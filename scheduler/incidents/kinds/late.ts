@@ -1,0 +1,63 @@
+// Ticks that were not Completed by their deadline.
+import { listMaybeLate, type MaybeLate } from "../../../db/queries/incidents/deadlines.ts";
+import { isNamed } from "../../../db/queries/incidents/scope.ts";
+import { isRerun, listStanding, spansIn, standingsOf, type TickedEntry } from "../../book/spans.ts";
+import { formatDuration } from "../../duration.ts";
+import { resolve } from "../../ticks/timing-in-force.ts";
+import { minuteMs } from "../../timing/units.ts";
+import { aboutSchedule, type Findings, type Incident, type Search } from "../incident.ts";
+
+/** So long after a deadline, a tick that missed it is still told, although a later one has kept its own. */
+const recentMs = 5 * minuteMs;
+
+function fateOf({ outcome, skipReason, wait }: TickedEntry): string {
+  if (outcome === "live") return wait ? "has not started" : "has not ended";
+  return {
+    completed: "completed late",
+    failed: "failed",
+    cancelled: "was cancelled",
+    skipped: `was skipped as ${skipReason}`,
+  }[outcome];
+}
+
+/** It lasts for as long as the newest tick whose deadline has passed is not Completed. Excluded ticks don't count. */
+function incidentOf(schedule: MaybeLate, spans: TickedEntry[]): Incident | undefined {
+  const { name, deadlineMs, lateAfterMs, isDisabled } = schedule;
+  const standings = standingsOf(spans);
+  const stretchAt = resolve(schedule).timing?.stretchAt;
+  const judged = spans
+    .filter((span) => !isRerun(span) && span.skipReason !== "excluded")
+    .flatMap((span) => {
+      const tick = span.ticks.previous(schedule.to.getTime());
+      if (tick === null || (span.wait && stretchAt?.(tick).calendar)) return [];
+      return { tick, wasDisabled: span.skipReason === "disabled" || (span.wait !== null && isDisabled) };
+    })
+    .sort((a, b) => b.tick - a.tick);
+
+  for (const [index, { tick, wasDisabled }] of judged.entries()) {
+    const { span } = listStanding(standings, tick, tick + 1)[0]!;
+    const isDone = span.outcome === "completed";
+    if (wasDisabled || (isDone && Number(span.finishedAt) <= tick + lateAfterMs)) continue;
+    const isOver = isDone || index > 0;
+    if (isOver && tick < schedule.to.getTime() - recentMs) return undefined;
+    const at = new Date(tick).toISOString();
+    const predicate = `missed its deadline of ${formatDuration(deadlineMs)}: the tick at ${at} ${fateOf(span)}.`;
+    return { ...aboutSchedule("late", name, predicate), occurrence: at, stage: isOver ? "over" : undefined };
+  }
+  return undefined;
+}
+
+export async function lateTicks({ session, scope }: Search): Promise<Findings> {
+  const schedules = await listMaybeLate(session, scope, recentMs);
+  if (schedules.length === 0) return { incidents: [] };
+  const spans = await spansIn(
+    session,
+    schedules.map((each) => ({
+      schedule: { ...each, id: each.scheduleId },
+      from: Number(each.from),
+      to: Number(each.to),
+    })),
+  );
+  const incidents = schedules.flatMap((schedule, index) => incidentOf(schedule, spans[index]!) ?? []);
+  return { incidents, affects: isNamed(incidents.flatMap(({ stage, subject }) => (stage ? [] : subject))) };
+}
