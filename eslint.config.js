@@ -52,9 +52,11 @@ const drizzleIsBundled = {
   message: "Import it through db/drizzle.ts, which the build bundles.",
 };
 const componentsTakeLittle = {
-  regex: "^(@|(\\.\\./)*\\.\\.)/(db/|scheduler/(?!timing/|(pages|rest-id|words|book/words)$)|server/(?!actions/))",
+  regex:
+    "^(@|(\\.\\./)*\\.\\.)/(db/|scheduler/(?!timing/|(pages|rest-id|words|book/words)$)|server/(?!actions/))",
   allowTypeImports: true,
-  message: "Components take only types, server/actions, and the pure scheduler/{timing,pages,rest-id,words,book/words}.",
+  message:
+    "Components take only types, server/actions, and the pure scheduler/{timing,pages,rest-id,words,book/words}.",
 };
 
 const loopThatTurbopackBreaks = {

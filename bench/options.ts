@@ -39,7 +39,11 @@ export function readOptions(): Options {
     .option("-c, --contenders <names>", "who takes part", someOf(contenderNames), contenderNames)
     .option("-r, --rounds <count>", "how often to repeat each trial", rounds, 3)
     .option("--scale <fraction>", "shrink every size, to try the benchmark itself", scale, 1)
-    .option("--before <checkout>", "a built checkout of an earlier commit, to run as tickbook-before", (path) => resolve(path))
+    .option(
+      "--before <checkout>",
+      "a built checkout of an earlier commit, to run as tickbook-before",
+      (path) => resolve(path),
+    )
     .option("--statements", "print each trial's costliest statements")
     .option("--profile <folder>", "write a CPU profile of each measured process")
     .option("--json <file>", "also write every round's figures")

@@ -59,7 +59,12 @@ export const targets: Target[] = [
     1 / 10,
   ),
   ...["burst", "drain"].map((measure) =>
-    ratio(`${measure}: at most 1.1 times the earlier commit`, ours(measure), [measure, "tickbook-before"], 1.1),
+    ratio(
+      `${measure}: at most 1.1 times the earlier commit`,
+      ours(measure),
+      [measure, "tickbook-before"],
+      1.1,
+    ),
   ),
   ...Object.keys(questions).map((row) => limit(`${row}: under 100 ms`, ["book", row], "ms p50", 100)),
   ratio("history: within 1.5 times the empty database", ours("history"), ours("burst"), 1.5),

@@ -21,7 +21,9 @@ export async function open({
   checkout = resolve(import.meta.dirname, "../.."),
   onStart,
 }: ContenderOptions): Promise<Contender> {
-  const { createTickbook, defineJob }: typeof Library = await import(resolve(checkout, "dist/scheduler/index.js"));
+  const { createTickbook, defineJob }: typeof Library = await import(
+    resolve(checkout, "dist/scheduler/index.js")
+  );
   const job = defineJob<{ key: number }, { key: number }>({
     name: "noop",
     run: ({ input }) => onStart(input.key),

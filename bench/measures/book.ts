@@ -10,7 +10,8 @@ import type { Measure } from "./measure.ts";
 
 const dayMs = 86_400_000;
 const schedule = `/api/recurring/${restIdOf("schedule/7")}`;
-const daysAgo = (days: number): string => new Date((Math.floor(Date.now() / dayMs) - days) * dayMs).toISOString();
+const daysAgo = (days: number): string =>
+  new Date((Math.floor(Date.now() / dayMs) - days) * dayMs).toISOString();
 
 export const questions = {
   "a year's account": `${schedule}/account`,
@@ -93,7 +94,13 @@ export const book: Measure = {
 };
 
 /** Writes a year of completed ticks into the history directly, and lets a real node file it. */
-async function fileYear(arena: Arena, row: string, count: number, cron: string, step: string): Promise<Sample> {
+async function fileYear(
+  arena: Arena,
+  row: string,
+  count: number,
+  cron: string,
+  step: string,
+): Promise<Sample> {
   const { createTickbook } = await import("../../dist/scheduler/index.js");
   return arena.withSeat("tickbook", async ({ databaseUrl }) => {
     const tickbook = await createTickbook({ databaseUrl, retention: { history: 1 } });

@@ -65,9 +65,16 @@ export async function sampleOf(arena: Arena, url: string, databaseUrl: string): 
 }
 
 /** With no scheduler in the process, every statement belongs to a request. */
-export async function withServer<Result>(databaseUrl: string, use: (server: Product) => Promise<Result>): Promise<Result> {
+export async function withServer<Result>(
+  databaseUrl: string,
+  use: (server: Product) => Promise<Result>,
+): Promise<Result> {
   const project = createProject({ "tickbook.config.mjs": config });
-  const server = await startProduct({ cwd: project.folder, args: ["--dashboard-only"], env: { DATABASE_URL: databaseUrl } });
+  const server = await startProduct({
+    cwd: project.folder,
+    args: ["--dashboard-only"],
+    env: { DATABASE_URL: databaseUrl },
+  });
   try {
     return await use(server);
   } finally {

@@ -13,14 +13,17 @@ export interface Order {
   parameters: unknown;
 }
 
-const { contender, databaseUrl, folder, before, workload, parameters } = JSON.parse(process.argv[2]!) as Order;
+const { contender, databaseUrl, folder, before, workload, parameters } = JSON.parse(
+  process.argv[2]!,
+) as Order;
 const { load, tuned, embedded } = contenders[contender];
 const { open } = await load();
 const checkout = contenders[contender].before ? before : undefined;
 const dataDir = embedded ? folder : undefined;
 const stage: Stage = {
   databaseUrl,
-  open: (onStart = () => {}, keepJobsMs) => open({ databaseUrl, dataDir, checkout, tuned, keepJobsMs, onStart }),
+  open: (onStart = () => {}, keepJobsMs) =>
+    open({ databaseUrl, dataDir, checkout, tuned, keepJobsMs, onStart }),
 };
 
 process.on("disconnect", () => process.exit(1));

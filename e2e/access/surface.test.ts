@@ -34,7 +34,7 @@ const urlOf = (path: string) =>
 async function discoverCalls() {
   const paths = surface.routes.flatMap((path) =>
     path.includes("[view]")
-      ? ["recurring", "editor", "access"].map((view) => path.replace("[view]", view))
+      ? ["recurring", "editor", "access", "backfillPlan"].map((view) => path.replace("[view]", view))
       : path,
   );
   const found = [];

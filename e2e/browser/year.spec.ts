@@ -28,7 +28,9 @@ async function liveTheYear(databaseUrl: string) {
     async run({ scheduledFor }) {
       const daysAgo = Math.round((now - +scheduledFor) / dayMs - 0.25);
       await past.sleep(200_000 + ((daysAgo * 7919) % 60_000));
-      const error = Object.entries(errors).find(([ago]) => dateOf(+ago) === scheduledFor.toLocaleDateString("sv-SE", { timeZone }));
+      const error = Object.entries(errors).find(
+        ([ago]) => dateOf(+ago) === scheduledFor.toLocaleDateString("sv-SE", { timeZone }),
+      );
       if (error) throw new Error(error[1]);
     },
   });
@@ -41,7 +43,14 @@ async function liveTheYear(databaseUrl: string) {
   });
   // Half a day from now, so that the time of day at which the test runs never matters.
   const hour = (Number(new Date(now).toLocaleTimeString("en-GB", { timeZone, hour: "numeric" })) + 12) % 24;
-  await past.schedules.upsert({ name: "billing", cron: `0 ${hour} * * *`, timeZone, job, deadline: "2h", owner: "payments" });
+  await past.schedules.upsert({
+    name: "billing",
+    cron: `0 ${hour} * * *`,
+    timeZone,
+    job,
+    deadline: "2h",
+    owner: "payments",
+  });
   const until = (daysAgo: number) => now - daysAgo * dayMs - +past.now();
   await past.advance(until(260));
   await past.jump(until(257));
@@ -66,16 +75,27 @@ const test = shared.extend({
   ],
 });
 
-test("two clicks tell which days went wrong and why, and a backfill turns the year green", async ({ page }) => {
+test("two clicks tell which days went wrong and why, and a backfill turns the year green", async ({
+  page,
+}) => {
   await visit(page, "/recurring");
   await page.getByRole("link", { name: "billing", exact: true }).click();
   const year = panel(page, "Past year");
-  await expect(year).toContainText(/Trouble on 11 days\. 36[45] ticks: \d+ completed, 6 failed, 5 missed, 5 skipped as disabled/);
-  await year.getByRole("option", { name: /1 failed/ }).nth(2).click();
-  await expect(year.getByRole("listitem").filter({ hasText: "Failed, with Error: Customer 88213 has no currency" })).toBeVisible();
+  await expect(year).toContainText(
+    /Trouble on 11 days\. 36[45] ticks: \d+ completed, 6 failed, 5 missed, 5 skipped as disabled/,
+  );
+  await year
+    .getByRole("option", { name: /1 failed/ })
+    .nth(2)
+    .click();
+  await expect(
+    year.getByRole("listitem").filter({ hasText: "Failed, with Error: Customer 88213 has no currency" }),
+  ).toBeVisible();
+  await page.mouse.move(0, 0);
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("tooltip")).toHaveCount(0);
   if (process.env.PICTURE) {
     await page.setViewportSize({ width: 1440, height: 860 });
-    await page.mouse.move(0, 0);
     await page.screenshot({ path: process.env.PICTURE });
   }
   await expectAccessible(page);
@@ -84,13 +104,18 @@ test("two clicks tell which days went wrong and why, and a backfill turns the ye
 
   await year.getByRole("link", { name: "What went wrong" }).click();
   const groups = panel(page, "Failures by error").getByRole("button");
-  await expect(groups).toHaveText([/3×Error Customer 90417 has no currency/, /3×Error The payment gateway answered 502/]);
+  await expect(groups).toHaveText([
+    /3×Error Customer 90417 has no currency/,
+    /3×Error The payment gateway answered 502/,
+  ]);
   await groups.last().click();
   await expect(page.getByRole("row")).toHaveText([/Why/, /answered 502/, /answered 503/, /answered 503/]);
   await button(page, "Export").click();
   const download = page.waitForEvent("download");
   await page.getByRole("menuitem", { name: /CSV/ }).click();
-  expect(readFileSync(await (await download).path(), "utf8").match(/^billing,.*,failed,.*gateway/gm)).toHaveLength(3);
+  expect(
+    readFileSync(await (await download).path(), "utf8").match(/^billing,.*,failed,.*gateway/gm),
+  ).toHaveLength(3);
   await page.getByRole("link", { name: "billing", exact: true }).first().click();
   await expect(year).toContainText("answered 502");
   await button(year, "Close the day").click();

@@ -15,6 +15,7 @@ const project = createProject({
       { name: oddName, cron: never, command: "printf 'a\\033[2Jb\\016c\\n'" },
       { name: "flaky", cron: never, command: "cat ready" },
       { name: "slow", cron: never, command: "echo started; sleep 600" },
+      { name: "broken", cron: never, command: "exit 3" },
       { name: "often", cron: "* * * * * *", command: "true" },
     ],
   }),
@@ -44,7 +45,7 @@ test("trigger --wait prints the log harmlessly, and list then shows the result",
   expect((await run("list", "täglich")).stdout).toMatch(
     /^Name .*\nreports\/täglich 日次 <b> .* Never .* Completed$/,
   );
-  expect(await json("list", "--limit", "1")).toMatchObject({ items: [{ name: "flaky" }], totalCount: 4 });
+  expect(await json("list", "--limit", "1")).toMatchObject({ items: [{ name: "broken" }], totalCount: 5 });
 });
 
 test("a failed job exits with 2, and retry --wait follows the new attempt alone", async () => {
@@ -141,11 +142,11 @@ test("a backfill is previewed first, and why, account and book then tell of its 
   await product.api("PUT", `recurring/${restIdOf(name)}`, {
     cron: "0 0 1 1 *",
     timeZone: "Asia/Tokyo",
-    job: "command",
-    input: { command: "exit 3" },
+    job: "broken",
   });
   const range = [name, "--from", "2020-01-01", "--to", "2021-01-01"];
-  const plan = "2 ticks, from 2019-12-31 15:00:00 to 2020-12-31 15:00:00 UTC: 2 from before the schedule existed.";
+  const plan =
+    "2 ticks, from 2019-12-31 15:00:00 to 2020-12-31 15:00:00 UTC: 2 from before the schedule existed.";
   expect(await spawn("backfill", ...range).exited).toMatchObject({
     exitCode: 1,
     stderr: expect.stringMatching(/It would run 2 ticks.*Add --yes/s),
@@ -156,19 +157,26 @@ test("a backfill is previewed first, and why, account and book then tell of its 
   await expect.poll(async () => (await run("backfills", name)).stdout).toMatch(/finished +2 failed/);
   expect((await run("backfills", "cancel", "1")).stdout).toBe("Backfill 1 had finished: 2 failed.");
 
-  expect((await run("why", name, "2021-01-01 00:00")).stdout).toMatch(/^Failed in a backfill, as job \d+, with .*3/);
+  expect((await run("why", name, "2021-01-01 00:00")).stdout).toMatch(
+    /^Failed in a backfill, as job \d+, with .*3/,
+  );
   expect((await run("why", name, "2021-01-01")).stdout).toMatch(/Tick \(Asia\/Tokyo\).*\n00:00:00 +failed/);
   expect((await run("why", name, "2021-01-01T00:00Z")).stdout).toMatch(/^There was no tick/);
   expect((await run("why", name, "2021-02-30 10:00")).stderr).toMatch(/<when> must be a date/);
   expect((await run("account", ...range)).stdout).toMatch(/2 ticks: 2 failed.*2020-01-01 +1 tick: 1 failed/s);
-  expect((await run("history", name, "--outcome", "failed", "--to", "2020-06-01")).stdout.split("\n")).toHaveLength(2);
+  expect(
+    (await run("history", name, "--outcome", "failed", "--to", "2020-06-01")).stdout.split("\n"),
+  ).toHaveLength(2);
   expect((await run("book", "--name", name, "--errors")).stdout).toMatch(/\n2 +=past/);
   expect((await run("book", "PAST", "--outcome", "trouble")).stdout.split("\n")).toHaveLength(3);
 
   const exported = async (format: string, ...more: string[]) =>
     spawn("book", "--name", name, "--format", format, ...more).exited;
   expect((await exported("csv")).stdout.match(/^'=past,/gm)).toHaveLength(2);
-  expect(JSON.parse((await exported("json")).stdout)).toMatchObject([{ outcome: "failed" }, { source: "backfill" }]);
+  expect(JSON.parse((await exported("json")).stdout)).toMatchObject([
+    { outcome: "failed" },
+    { source: "backfill" },
+  ]);
   expect(await exported("csv", "--from", "1h", "--to", "2h")).toMatchObject({
     exitCode: 1,
     stdout: "",

@@ -19,7 +19,9 @@ export interface Result {
 }
 
 export function isSound({ accounts: { due, run, skipped, lost, doubled }, book }: Result): boolean {
-  return lost.length + doubled.length === 0 && book.due === due && book.run === run && book.skipped === skipped;
+  return (
+    lost.length + doubled.length === 0 && book.due === due && book.run === run && book.skipped === skipped
+  );
 }
 
 const sizes = { tableBytes: "Tables", rss: "Resident", heapUsed: "Live heap" } as const;

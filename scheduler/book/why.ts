@@ -32,12 +32,19 @@ interface Subject {
   coming: Pick<Ticks, "next">;
 }
 
-async function noTick(session: Session, { schedule, reach: { now }, coming }: Subject, at: number, around: TickedEntry[]): Promise<string> {
+async function noTick(
+  session: Session,
+  { schedule, reach: { now }, coming }: Subject,
+  at: number,
+  around: TickedEntry[],
+): Promise<string> {
   const { earlier, later } = await findNeighbours(session, schedule.id, new Date(at));
   const known = (ticks: (Date | number | null)[]): number[] =>
     ticks.flatMap((tick) => (tick === null ? [] : Number(tick)));
   const before = Math.max(...known([earlier, ...around.map(({ ticks }) => ticks.previous(at))]));
-  const after = Math.min(...known([later, coming.next(now.getTime()), ...around.map(({ ticks }) => ticks.next(at))]));
+  const after = Math.min(
+    ...known([later, coming.next(now.getTime()), ...around.map(({ ticks }) => ticks.next(at))]),
+  );
   const sides = [
     Number.isFinite(before) ? `The one before was at ${iso(before)}` : "None is on record before it",
     Number.isFinite(after)

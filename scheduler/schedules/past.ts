@@ -13,9 +13,7 @@ import { checkOrder } from "../book/range.ts";
 import { accountQuerySchema, dateSchema, historyQuerySchema } from "../book/requests.ts";
 import { explainDay, explainTick } from "../book/why.ts";
 
-export function createPastApi(
-  context: Context,
-): Pick<SchedulesApi, "history" | "account" | "why" | "day"> {
+export function createPastApi(context: Context): Pick<SchedulesApi, "history" | "account" | "why" | "day"> {
   const { database } = context;
 
   async function find(name: string): Promise<[StoredSchedule, Reach]> {
