@@ -58,7 +58,7 @@ export const targets: Target[] = [
     ["burst", "pg-boss", "graphile"],
     1 / 10,
   ),
-  ...["burst", "drain"].map((measure) =>
+  ...["burst", "drain", "latency"].map((measure) =>
     ratio(
       `${measure}: at most 1.1 times the earlier commit`,
       ours(measure),
@@ -67,6 +67,10 @@ export const targets: Target[] = [
     ),
   ),
   ...Object.keys(questions).map((row) => limit(`${row}: under 100 ms`, ["book", row], "ms p50", 100)),
+  ratio("ranked: at least half the plain drain's rate", ours("ranked"), ours("drain"), 2),
+  ...["another group", "a higher priority"].map((row) =>
+    limit(`${row}: within a second`, ["fairness", row], "ms at worst", 1000),
+  ),
   ratio("history: within 1.5 times the empty database", ours("history"), ours("burst"), 1.5),
   ratio("distinct: within 2 times the burst", ours("distinct"), ours("burst"), 2),
   limit("distinct: the worker under 300 MB", ours("distinct"), "MB", 300),

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { version } from "../server/installation.ts";
 import { accountCommand } from "./commands/account.ts";
+import { adoptCommand } from "./commands/adopt.ts";
 import { backfillCommand, backfillsCommand } from "./commands/backfill.ts";
 import { bookCommand } from "./commands/book.ts";
 import { calendarCommand } from "./commands/calendar.ts";
@@ -19,7 +20,7 @@ import { logsCommand } from "./commands/logs.ts";
 import { migrateCommand } from "./commands/migrate.ts";
 import { missedCommand } from "./commands/missed.ts";
 import { retryCommand } from "./commands/retry.ts";
-import { startCommand } from "./commands/start.ts";
+import { devCommand, startCommand } from "./commands/start.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { triggerCommand } from "./commands/trigger.ts";
 import { userCommand } from "./commands/user.ts";
@@ -32,7 +33,7 @@ export function createProgram(): Command {
     .version(version);
 
   const groups: Record<string, Command[]> = {
-    "Run:": [startCommand(), workerCommand()],
+    "Run:": [startCommand(), devCommand(), workerCommand()],
     "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
     "Operate a running server:": [
       listCommand(),
@@ -55,7 +56,7 @@ export function createProgram(): Command {
       backfillsCommand(),
     ],
     "Manage access:": [userCommand(), tokenCommand()],
-    "Manage the database:": [migrateCommand(), copyCommand()],
+    "Manage the database:": [migrateCommand(), copyCommand(), adoptCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) program.addCommand(command.helpGroup(heading));

@@ -52,29 +52,31 @@ export function ormOn(execute: Execute): PgRemoteDatabase {
   return drizzle(execute, { casing: "snake_case" });
 }
 
-export function createDatabase(connection: Connection, injectedNow?: () => Date): Database {
-  function sessionOn(execute: Execute): Session {
-    let orm: PgRemoteDatabase | undefined;
-    async function query<Row>(statement: SQL): Promise<Row[]> {
-      const { sql: text, params } = compile(statement);
-      return readRows(await execute(text, params));
-    }
-    return {
-      get now(): SQL {
-        return injectedNow ? instant(injectedNow()) : databaseNow;
-      },
-      query,
-      one: async <Row>(statement: SQL): Promise<Row> => (await query<Row>(statement))[0]!,
-      async run(build) {
-        try {
-          return await build((orm ??= ormOn(execute)));
-        } catch (error) {
-          // Its wrapper would hide an outage, and quote values such as a password's hash.
-          throw error instanceof DrizzleQueryError ? error.cause : error;
-        }
-      },
-    };
+export function sessionOn(execute: Execute, now: () => SQL): Session {
+  let orm: PgRemoteDatabase | undefined;
+  async function query<Row>(statement: SQL): Promise<Row[]> {
+    const { sql: text, params } = compile(statement);
+    return readRows(await execute(text, params));
   }
+  return {
+    get now(): SQL {
+      return now();
+    },
+    query,
+    one: async <Row>(statement: SQL): Promise<Row> => (await query<Row>(statement))[0]!,
+    async run(build) {
+      try {
+        return await build((orm ??= ormOn(execute)));
+      } catch (error) {
+        // Its wrapper would hide an outage, and quote values such as a password's hash.
+        throw error instanceof DrizzleQueryError ? error.cause : error;
+      }
+    },
+  };
+}
+
+export function createDatabase(connection: Connection, injectedNow?: () => Date): Database {
+  const now = (): SQL => (injectedNow ? instant(injectedNow()) : databaseNow);
 
   function transact<Result>(
     work: (execute: Execute) => Promise<Result>,
@@ -92,13 +94,13 @@ export function createDatabase(connection: Connection, injectedNow?: () => Date)
       : retryingDeadlocks(() => connection.execute(text, values));
 
   const { kind, renew, listen, close } = connection;
-  return Object.assign(sessionOn(executeAlone), {
+  return Object.assign(sessionOn(executeAlone, now), {
     kind,
     renew,
     listen,
     close,
     transaction: <Result>(work: (session: Session) => Promise<Result>, options?: TransactionOptions) =>
-      transact((execute) => work(sessionOn(execute)), options),
+      transact((execute) => work(sessionOn(execute, now)), options),
     orm: ormOn(executeAlone),
   });
 }

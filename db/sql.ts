@@ -118,6 +118,15 @@ export function idText(column: Column): SQL<string> {
 export function advisoryLock(name: string, { shared }: { shared?: boolean } = {}): SQL {
   const key = sql`hashtextextended(${`tickbook:${name}`}, 0)`;
   return shared
-    ? sql`select pg_advisory_xact_lock_shared(${key})`
-    : sql`select pg_advisory_xact_lock(${key})`;
+    ? sql`select 1 from pg_advisory_xact_lock_shared(${key})`
+    : sql`select 1 from pg_advisory_xact_lock(${key})`;
+}
+
+/** Always true. Until the transaction ends, which may be with this statement, no lock is waited for any longer. */
+export function waitsAtMost(ms: number): SQL {
+  return sql`(select set_config('lock_timeout', ${String(ms)}, true)) is not null`;
+}
+
+export function isLockTimeout(error: unknown): boolean {
+  return Object(error).code === "55P03" || Object(Object(error).cause).code === "55P03";
 }

@@ -72,6 +72,7 @@ export const attemptOutcomes = [
   "cancelled",
   "crashed",
   "interrupted",
+  "postponed",
 ] as const;
 export type AttemptOutcome = (typeof attemptOutcomes)[number];
 
@@ -96,13 +97,22 @@ export const auditActions = [
   "pause",
   "resume",
   "backfill",
+  "adopt",
 ] as const;
 export type AuditAction = (typeof auditActions)[number];
 
 /** The actor of what Tickbook does by itself. */
 export const ownActor = "tickbook";
 
-export const auditTargetTypes = ["schedule", "job", "queue", "user", "token", "calendar"] as const;
+export const auditTargetTypes = [
+  "schedule",
+  "job",
+  "queue",
+  "user",
+  "token",
+  "calendar",
+  "environment",
+] as const;
 export type AuditTargetType = (typeof auditTargetTypes)[number];
 
 export type AuditChanges = Record<string, { from: unknown; to: unknown }>;
@@ -115,6 +125,12 @@ export interface StoredError {
   details?: Record<string, unknown>;
   stack?: string;
   cause?: StoredError;
+}
+
+export interface JobProgress {
+  /** From 0 to 1. */
+  fraction: number;
+  message: string | null;
 }
 
 export interface DeclarationProblem {

@@ -7,6 +7,7 @@ import type { TickbookEvents } from "./events.ts";
 import type { JobsApi, QueuesApi } from "./jobs/api.ts";
 import type { SchedulesApi } from "./schedules/api.ts";
 import type { AuditApi, SystemApi } from "./system/api.ts";
+import type { Within } from "./within.ts";
 
 /** The one layer of operations behind the library, REST, the dashboard and the command line. */
 export interface Tickbook {
@@ -19,6 +20,8 @@ export interface Tickbook {
   audit: AuditApi;
   system: SystemApi;
   events: EventEmitter<TickbookEvents>;
+  /** Calls that commit or roll back with a transaction of yours, on the same database. */
+  within(transaction: object): Within;
   /** Applies the declared schedules, then runs the scheduler and the worker. */
   start(): Promise<void>;
   /** Replaces this node's job types, declared schedules and calendars, without touching running jobs. */

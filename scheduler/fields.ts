@@ -28,6 +28,9 @@ export const instantSchema = z
   .transform((instant): Date => new Date(instant))
   .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() <= 9999, "must be between 1970 and 9999");
 
+/** Higher starts first. */
+export const prioritySchema = z.int().min(-1_000_000_000).max(1_000_000_000);
+
 export const defaultActor = "library";
 
 export const actorOptionsSchema = z.strictObject({

@@ -14,13 +14,22 @@ export type { Duration } from "./duration.ts";
 export { isTickbookError, TickbookError, type ErrorCode, type FieldError } from "./errors.ts";
 export { commandJob, type CommandJobOptions } from "./jobs/builtin/command.ts";
 export { httpJob, type HttpJobOptions } from "./jobs/builtin/http.ts";
-export { defineJob, type FailureContext, type JobContext, type JobType } from "./jobs/job-type.ts";
+export {
+  defineJob,
+  type FailureContext,
+  type JobContext,
+  type JobType,
+  type Middleware,
+  type RunContext,
+} from "./jobs/job-type.ts";
 export type { JobRequest } from "./jobs/api.ts";
 export type { JobQuery } from "./jobs/requests.ts";
-export type { Attempt, Job, LogLine, Queue } from "./jobs/shapes.ts";
+export { PermanentError, RetryAfter } from "./jobs/thrown.ts";
+export type { Attempt, Enqueued, Job, LogLine, Queue } from "./jobs/shapes.ts";
 export type { Logger } from "./logger.ts";
 export type { Page } from "./paging.ts";
 export type { ScheduleDefinition } from "./schedules/definition.ts";
 export type { ScheduleQuery } from "./schedules/requests.ts";
 export type { Schedule } from "./schedules/shapes.ts";
 export type { AuditRecord } from "./system/shapes.ts";
+export type { Within } from "./within.ts";

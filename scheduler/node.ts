@@ -3,14 +3,18 @@ import { createAlertLoops } from "./incidents/alerts/loops.ts";
 import { checkDeclarations, declaredTypes, nameOfEntry } from "./declarations/check.ts";
 import type { Declarations } from "./declarations/entries.ts";
 import { TickbookError } from "./errors.ts";
+import { child } from "./jobs/isolation/origins.ts";
 import { Worker } from "./jobs/worker/worker.ts";
 import { Cleanup } from "./maintenance/cleanup.ts";
+import { parse } from "./parse.ts";
 import { waitAtMost } from "./runtime/clock.ts";
 import type { Context } from "./runtime/context.ts";
-import type { Loop } from "./runtime/loop.ts";
+import { Loop } from "./runtime/loop.ts";
+import { middlewareSchema } from "./runtime/settings.ts";
 import { endPauses } from "./schedules/enabling.ts";
 import { FollowUps } from "./schedules/follow-ups.ts";
 import { Scheduler } from "./ticks/scheduler.ts";
+import { checkStamp } from "./system/environment.ts";
 import { checkHealth, judgeLoops, stuckForMs } from "./system/health.ts";
 import { Heartbeat } from "./system/heartbeat.ts";
 import type { Health } from "./system/shapes.ts";
@@ -19,6 +23,7 @@ import type { Health } from "./system/shapes.ts";
 const farewellWaitMs = 3000;
 /** Under a load that never lets up, cleanup must still get its turn. */
 const longestGiveWayMs = 250;
+const haltedPollMs = 1000;
 
 /** The running half of a Tickbook: its loops, started and stopped in order. */
 export class Node {
@@ -29,6 +34,12 @@ export class Node {
   readonly #heartbeat: Heartbeat;
   /** Those without which ticks are not settled or jobs do not run. */
   readonly #vitalLoops: Loop[];
+  readonly #stampCheck: Loop;
+  /** Those that rest while the database belongs to another environment. */
+  readonly #workingLoops: Loop[];
+  /** Why they rest. */
+  #halt: string | undefined;
+  #doubtsStamp = false;
   #declarations: Declarations;
   #starting: Promise<void> | undefined;
   #stopping: Promise<void> | undefined;
@@ -39,18 +50,28 @@ export class Node {
     const followUps = new FollowUps(context);
     this.worker = new Worker(context, () => followUps.onJobsEnded());
     this.#scheduler = new Scheduler(context, endPauses);
-    this.#heartbeat = new Heartbeat(
-      context,
-      () => this.worker.rescue(),
-      () => this.#judge(),
-    );
+    this.#stampCheck = new Loop(context, {
+      name: "check of the environment",
+      step: async () => void ((this.#halt || this.#doubtsStamp) && (await this.#followStamp())),
+      pollMs: () => (this.#halt ? haltedPollMs : context.settings.pollInterval),
+    });
+    this.#heartbeat = new Heartbeat(context, {
+      rescue: () => this.worker.rescue(),
+      condition: () => this.#judge(),
+      onRestamped: () => {
+        this.#doubtsStamp = true;
+        this.#stampCheck.wake();
+      },
+    });
     const urgent = [this.#scheduler.loop, followUps.loop, ...this.worker.loops];
     const cleanup = new Cleanup(context, () =>
       waitAtMost(longestGiveWayMs, Promise.all(urgent.map((loop) => loop.stepping))),
     );
     const alerts = createAlertLoops(context, () => this.#isWorking());
     this.#vitalLoops = [this.#heartbeat.loop, ...urgent];
-    this.loops = [context.signals.loop, ...this.#vitalLoops, cleanup.loop, ...alerts];
+    const rest = [...this.#vitalLoops, cleanup.loop, ...alerts];
+    this.#workingLoops = rest.filter((loop) => !this.worker.finishingLoops.includes(loop));
+    this.loops = [context.signals.loop, this.#stampCheck, ...rest];
   }
 
   /** Undefined until the node is started. */
@@ -58,11 +79,20 @@ export class Node {
     return this.#starting && this.#judge();
   }
 
+  get halt(): string | undefined {
+    return this.#halt;
+  }
+
   health(): Promise<Health> {
     return checkHealth(this.#context.database, () => this.condition);
   }
 
   async start(): Promise<void> {
+    if (child.types) {
+      const message =
+        "The file that defines an isolated job type must not start a node, as each attempt loads it.";
+      throw new TickbookError("invalid_config", message);
+    }
     if (this.#stopping) {
       throw new TickbookError("unavailable", "This Tickbook has been stopped. Create a new one.");
     }
@@ -77,9 +107,16 @@ export class Node {
     const { settings } = this.#context;
     await this.#starting;
     const checked = await checkDeclarations(declarations, settings);
+    const middleware = parse(
+      middlewareSchema.optional(),
+      declarations.middleware,
+      "middleware",
+      "invalid_config",
+    );
     this.#declarations = declarations;
     this.#context.types = declaredTypes(declarations, settings);
-    if (!this.#starting || this.#stopping) return;
+    if (middleware) this.#context.middleware = middleware;
+    if (!this.#starting || this.#stopping || this.#halt) return;
     this.worker.onTypesChanged();
     await this.#heartbeat.declare(checked);
   }
@@ -87,7 +124,7 @@ export class Node {
   /** Changes no schedule: it only makes an incident, until the next `declare`. */
   async reportUnreadFile(place: string, message: string): Promise<void> {
     await this.#starting;
-    if (!this.#starting || this.#stopping) return;
+    if (!this.#starting || this.#stopping || this.#halt) return;
     const unreadNames = (this.#declarations.placedSchedules ?? []).flatMap(
       (entry) => nameOfEntry(entry) ?? [],
     );
@@ -100,6 +137,7 @@ export class Node {
 
   #judge(): NodeCondition {
     if (this.#stopping) return { healthy: false, problems: ["The node is stopping."] };
+    if (this.#halt) return { healthy: false, problems: [this.#halt] };
     const others = this.loops.filter((loop) => !this.#vitalLoops.includes(loop));
     const isBlocked = this.#scheduler.blockedMs >= stuckForMs;
     const locks = isBlocked ? ["Another session of the database has locked the schedules that are due."] : [];
@@ -113,14 +151,35 @@ export class Node {
   }
 
   async #start(): Promise<void> {
-    await this.#heartbeat.join(await checkDeclarations(this.#declarations, this.#context.settings));
-    for (const loop of this.loops) loop.start();
+    await this.#followStamp();
+    for (const loop of this.loops) if (!this.#workingLoops.includes(loop)) loop.start();
+  }
+
+  /** Sets to work, or stops working, as the database's environment demands. Running jobs go on to their end. */
+  async #followStamp(): Promise<void> {
+    const { database, settings, logger } = this.#context;
+    const halt = await checkStamp(database, settings.environment);
+    const wasWorking = this.#heartbeat.loop.isOn;
+    if (halt) {
+      if (halt !== this.#halt) logger.error({}, halt);
+      this.#halt = halt;
+      await Promise.all(this.#workingLoops.map((loop) => loop.stop()));
+      this.worker.slots.handBack(() => true);
+      if (wasWorking) await this.#heartbeat.leave();
+    } else if (!wasWorking) {
+      await this.#heartbeat.join(await checkDeclarations(this.#declarations, settings));
+      if (this.#halt) logger.info({}, "The database has been adopted, so this node sets to work");
+      if (!this.#halt || !this.#stopping) for (const loop of this.#workingLoops) loop.start();
+      this.#halt = undefined;
+    }
+    this.#doubtsStamp = false;
   }
 
   async #stop(): Promise<void> {
     const { database, signals } = this.#context;
     await this.#starting?.catch(() => {});
     if (this.#starting) {
+      await waitAtMost(farewellWaitMs, this.#stampCheck.stop());
       // Leaving first lets a successor's declarations hold while this node drains.
       const left = this.#scheduler.loop
         .stop()

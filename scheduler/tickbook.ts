@@ -16,6 +16,7 @@ import { createContext } from "./runtime/context.ts";
 import { settingsSchema, type Settings } from "./runtime/settings.ts";
 import { createSchedulesApi } from "./schedules/operations.ts";
 import { createAuditApi, createSystemApi } from "./system/operations.ts";
+import { createWithin } from "./within.ts";
 
 const listSchema = z.array(z.unknown()).optional();
 
@@ -58,6 +59,7 @@ export function assemble(
     audit: createAuditApi(context),
     system: createSystemApi(context, node),
     events: context.events,
+    within: (transaction) => createWithin(context, transaction),
     start: () => node.start(),
     declare: (declarations) => node.declare(declarations),
     stop: () => node.stop(),

@@ -1,11 +1,15 @@
+import { basename } from "node:path";
 import type { Database } from "../db/database.ts";
 import { openDatabase } from "../db/open.ts";
 import type { Tickbook } from "../scheduler/api.ts";
 import { messageOf } from "../scheduler/errors.ts";
 import type { Logger } from "../scheduler/logger.ts";
 import { realClock } from "../scheduler/runtime/clock.ts";
+import { settingsSchema, type Settings } from "../scheduler/runtime/settings.ts";
+import { checkStamp } from "../scheduler/system/environment.ts";
 import { assemble, checkSettings } from "../scheduler/tickbook.ts";
 import { listenForCommands } from "./auth/control/listen.ts";
+import { FileWatch } from "./config/file-watch.ts";
 import { loadProject } from "./config/project.ts";
 import { databaseLocation, describeLocation, usualDataDir } from "./database-location.ts";
 
@@ -16,6 +20,8 @@ export interface NodeOptions {
   migrate: boolean;
   /** Where this node serves the dashboard, for a config that has no `publicUrl`. */
   ownUrl?: string;
+  /** Loads the project again whenever one of its files is saved. */
+  watch?: boolean;
 }
 
 export interface BootedNode {
@@ -25,11 +31,22 @@ export interface BootedNode {
   reload(): Promise<void>;
 }
 
+/** Of those that only a restart applies. */
+function settingsThatDiffer(before: Settings, after: Settings): string[] {
+  const textOf = (value: unknown): string =>
+    JSON.stringify(value, (_key, part) => (typeof part === "function" ? String(part) : part));
+  const names = Object.keys(settingsSchema.shape) as (keyof Settings)[];
+  return names.filter((name) => name !== "middleware" && textOf(before[name]) !== textOf(after[name]));
+}
+
 /** Loads the user's project and opens the database. Nothing is scheduled until `tickbook.start()`. */
 export async function boot(options: NodeOptions, logger: Logger): Promise<BootedNode> {
-  const project = await loadProject({ cwd: process.cwd(), configPath: options.config });
+  const place = { cwd: process.cwd(), configPath: options.config };
+  let onSave = async (): Promise<void> => {};
+  const watch = options.watch ? new FileWatch(() => onSave()) : undefined;
+  let project = await loadProject(place, watch?.add);
   // A bad config is refused before a database is made or migrated.
-  checkSettings(project.options);
+  const settings = checkSettings(project.options);
   if (project.sources.length === 0) {
     logger.warn(
       {},
@@ -43,10 +60,26 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
   }
   logger.info({}, `Opening ${describeLocation(location)}`);
   const database = await openDatabase({ ...location, migrate: options.migrate });
+  await checkStamp(database, settings.environment);
   if ("dataDir" in location) await listenForCommands(database, location.dataDir, logger);
 
   const { publicUrl = options.ownUrl } = project.options;
   const { tickbook, node } = assemble(database, { ...project.options, publicUrl, logger }, realClock);
+  onSave = async () => {
+    try {
+      const edited = await loadProject(place, watch?.add);
+      const fixed = settingsThatDiffer(settings, checkSettings(edited.options));
+      await tickbook.declare({ middleware: [], ...edited.options });
+      project = edited;
+      logger.info({}, "Reloaded the config");
+      if (fixed.length > 0) logger.warn({}, `Restart to apply the change of ${fixed.join(", ")}`);
+    } catch (error) {
+      logger.error({}, `The edit is not in force, and the last good config goes on. ${messageOf(error)}`);
+      await node
+        .reportUnreadFile(basename(project.sources[0] ?? "The config"), messageOf(error))
+        .catch(() => {});
+    }
+  };
   return {
     tickbook,
     database,

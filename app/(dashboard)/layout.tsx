@@ -4,10 +4,12 @@ import { Shell } from "@/components/shell/shell";
 import { authorisePage } from "@/server/auth/page-access";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const { kind, actor, role } = await authorisePage("viewer");
+  const { kind, actor, role, tickbook } = await authorisePage("viewer");
+  // The page itself tells of an outage.
+  const environment = await tickbook.system.environment().catch(() => ({ name: null, halt: null }));
   return (
     <Providers caller={{ kind, actor, role }} now={new Date().getTime()}>
-      <Shell>{children}</Shell>
+      <Shell {...environment}>{children}</Shell>
     </Providers>
   );
 }

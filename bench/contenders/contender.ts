@@ -17,6 +17,8 @@ export interface ContenderOptions {
   keepJobsMs?: number;
   /** For Tickbook alone: another checkout, whose build to run. */
   checkout?: string;
+  /** For Tickbook alone: the jobs then have groups, and keys of their own. */
+  rankOf?(key: number): { group: number; priority: number };
   /** The whole of every handler. */
   onStart(key: number): void;
 }

@@ -19,6 +19,7 @@ export async function open({
   tuned,
   keepJobsMs,
   checkout = resolve(import.meta.dirname, "../.."),
+  rankOf,
   onStart,
 }: ContenderOptions): Promise<Contender> {
   const { createTickbook, defineJob }: typeof Library = await import(
@@ -26,6 +27,7 @@ export async function open({
   );
   const job = defineJob<{ key: number }, { key: number }>({
     name: "noop",
+    ...(rankOf && { group: ({ key }: { key: number }) => rankOf(key).group }),
     run: ({ input }) => onStart(input.key),
   });
   const tickbook = await createTickbook({
@@ -34,6 +36,8 @@ export async function open({
     retention: { jobs: keepJobsMs },
     ...(tuned && tuning),
   });
+  const optionsOf = (key: number): object | undefined =>
+    rankOf && { key: `job/${key}`, priority: rankOf(key).priority };
   return {
     async store(schedules) {
       if (schedules[0]?.except) await tickbook.calendars.upsert({ name: "holidays", dates: holidays() });
@@ -41,8 +45,9 @@ export async function open({
         schedules.map(({ key, ...timing }) => ({ name: `schedule/${key}`, job, input: { key }, ...timing })),
       );
     },
-    enqueue: (key) => tickbook.jobs.enqueue(job, { key }),
-    enqueueMany: (keys) => tickbook.jobs.enqueueMany(keys.map((key) => ({ job, input: { key } }))),
+    enqueue: (key) => tickbook.jobs.enqueue(job, { key }, optionsOf(key)),
+    enqueueMany: (keys) =>
+      tickbook.jobs.enqueueMany(keys.map((key) => ({ job, input: { key }, ...optionsOf(key) }))),
     start: () => tickbook.start(),
     unfinishedJob: dataDir
       ? async () => (await tickbook.jobs.list({ state: "Processing", pageSize: 1 })).totalCount > 0

@@ -1,6 +1,6 @@
 import { book, filing } from "./book.ts";
 import { dashboard } from "./dashboard.ts";
-import { drain, latency, notify } from "./jobs.ts";
+import { drain, fairness, latency, notify, ranked } from "./jobs.ts";
 import { idle, register } from "./schedules.ts";
 import { burst, calendar, distinct, history, huge, rrule, single } from "./ticks.ts";
 
@@ -13,6 +13,8 @@ export const measures = [
   huge,
   single,
   drain,
+  ranked,
+  fairness,
   latency,
   notify,
   register,

@@ -17,6 +17,32 @@ export const drain: Measure = {
     }),
 };
 
+export const ranked: Measure = {
+  name: "ranked",
+  title: "The drain with a key on every job, three priorities and 1,000 groups",
+  contenders: ["tickbook"],
+  expectedMs: () => 12_000,
+  trial: (arena, contender) =>
+    arena.withSeat(contender, async ({ prepare, measure }) => {
+      const backlog = { count: arena.sized(50_000), groups: 1000 };
+      await prepare("enqueue", backlog);
+      return measure("drain", { ...backlog, waitMs: 60_000 });
+    }),
+};
+
+export const fairness: Measure = {
+  name: "fairness",
+  title: "Enqueue to handler behind one group's 100,000 jobs: the worst of three",
+  contenders: ["tickbook"],
+  expectedMs: () => 12_000,
+  trial: (arena, contender) =>
+    arena.withSeat(contender, async ({ prepare, measure }) => {
+      const count = arena.sized(100_000);
+      await prepare("enqueue", { count, groups: 1 });
+      return measure("overtake", { count, waitMs: 30_000 });
+    }),
+};
+
 function pinging(apart: boolean): Pick<Measure, "expectedMs" | "trial"> {
   return {
     expectedMs: (_arena, contender) => (contender === "pg-boss" ? 10_000 : 3500),
@@ -28,7 +54,7 @@ function pinging(apart: boolean): Pick<Measure, "expectedMs" | "trial"> {
 export const latency: Measure = {
   name: "latency",
   title: "Enqueue to handler in one process, one job at a time: p50",
-  contenders: ["tickbook", "pg-boss", "pg-boss-tuned", "graphile", "graphile-tuned"],
+  contenders: ["tickbook", "tickbook-before", "pg-boss", "pg-boss-tuned", "graphile", "graphile-tuned"],
   once: ["pg-boss"],
   ...pinging(false),
 };

@@ -22,8 +22,7 @@ const checkout = contenders[contender].before ? before : undefined;
 const dataDir = embedded ? folder : undefined;
 const stage: Stage = {
   databaseUrl,
-  open: (onStart = () => {}, keepJobsMs) =>
-    open({ databaseUrl, dataDir, checkout, tuned, keepJobsMs, onStart }),
+  open: (onStart = () => {}, options) => open({ databaseUrl, dataDir, checkout, tuned, ...options, onStart }),
 };
 
 process.on("disconnect", () => process.exit(1));

@@ -2,7 +2,7 @@
 // memory that they use is not counted as the worker's.
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
-import type { Contender } from "../contenders/contender.ts";
+import type { Contender, ContenderOptions } from "../contenders/contender.ts";
 import type { Sample } from "../sample.ts";
 import { totalCalls, watchStatements } from "../statements.ts";
 import { percentile } from "../statistics.ts";
@@ -11,7 +11,10 @@ import { now, Tally } from "./tally.ts";
 
 export interface Stage {
   databaseUrl: string;
-  open(onStart?: (key: number) => void, keepJobsMs?: number): Promise<Contender>;
+  open(
+    onStart?: (key: number) => void,
+    options?: Pick<ContenderOptions, "keepJobsMs" | "rankOf">,
+  ): Promise<Contender>;
 }
 
 interface Bounded {
@@ -58,8 +61,13 @@ async function store(stage: Stage, aim: Aim | { everyday: number }): Promise<Sam
   return { ms: now() - began };
 }
 
-async function enqueue(stage: Stage, { count }: { count: number }): Promise<void> {
-  const contender = await stage.open();
+/** So many groups, with three priorities where there are several. */
+function rankingOf({ groups }: { groups?: number }): Pick<ContenderOptions, "rankOf"> {
+  return groups ? { rankOf: (key) => ({ group: key % groups, priority: groups > 1 ? key % 3 : 0 }) } : {};
+}
+
+async function enqueue(stage: Stage, { count, ...rest }: { count: number; groups?: number }): Promise<void> {
+  const contender = await stage.open(undefined, rankingOf(rest));
   await contender.enqueueMany(Array.from({ length: count }, (_, key) => key));
 }
 
@@ -68,7 +76,7 @@ async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }):
   const { count, tick, waitMs } = aim;
   const peakMemory = watchMemory();
   const tally = new Tally(count);
-  const contender = await stage.open(tally.onStart, aim.keepJobsMs);
+  const contender = await stage.open(tally.onStart, { keepJobsMs: aim.keepJobsMs });
   const outcomesStored = await watchOutcomes(stage, contender);
   await contender.start(() => schedulesFor(aim));
   if (now() > tick - readyMarginMs) return null;
@@ -90,10 +98,13 @@ async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }):
 }
 
 /** From the first handler's start, so that nobody's start-up counts, until the last outcome is stored. */
-async function drain(stage: Stage, { count, waitMs }: Bounded): Promise<Sample> {
+async function drain(
+  stage: Stage,
+  { count, waitMs, ...rest }: Bounded & { groups?: number },
+): Promise<Sample> {
   const peakMemory = watchMemory();
   const tally = new Tally(count);
-  const contender = await stage.open(tally.onStart);
+  const contender = await stage.open(tally.onStart, rankingOf(rest));
   const outcomesStored = await watchOutcomes(stage, contender);
   await contender.start(() => []);
   const deadline = now() + waitMs;
@@ -131,6 +142,32 @@ async function ping(stage: Stage, { count, waitMs, apart }: Bounded & { apart: b
   };
 }
 
+/** While one group's `count` jobs drain, others come one at a time: by turns of a new group, and of a higher priority. */
+async function overtake(stage: Stage, { count, waitMs }: Bounded): Promise<Sample[]> {
+  const tries = 6;
+  const tally = new Tally(count + tries);
+  const rankOf: ContenderOptions["rankOf"] = (key) =>
+    key < count ? { group: 0, priority: 0 } : { group: key % 2 ? 0 : key, priority: key % 2 };
+  const contender = await stage.open(tally.onStart, { rankOf });
+  await contender.start(() => []);
+  await tally.reach(count / 50, now() + waitMs);
+
+  const worst = [0, 0];
+  for (let key = count; key < count + tries; key++) {
+    const began = now();
+    await contender.enqueue(key);
+    while (!tally.startedAt[key] && now() < began + waitMs) await sleep(2);
+    worst[key % 2] = Math.max(worst[key % 2]!, (tally.startedAt[key] || now()) - began);
+  }
+  const left = count + tries - tally.started;
+  return ["another group", "a higher priority"].map((row, index) => ({
+    row,
+    ms: worst[index]!,
+    beside: { "ms at worst": worst[index]!, "jobs still waiting": left },
+    fault: tally.fault ?? (left > 0 ? undefined : "the backlog was gone"),
+  }));
+}
+
 /** The process's own CPU time, scaled to a minute. */
 async function idle(stage: Stage, aim: Aim & { windowMs: number }): Promise<Sample> {
   const tally = new Tally(0);
@@ -149,5 +186,5 @@ async function idle(stage: Stage, aim: Aim & { windowMs: number }): Promise<Samp
   };
 }
 
-export const workloads = { store, enqueue, fire, drain, ping, idle };
+export const workloads = { store, enqueue, fire, drain, ping, overtake, idle };
 export type Workloads = typeof workloads;

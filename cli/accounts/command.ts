@@ -3,7 +3,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { TickbookError } from "../../scheduler/errors.ts";
-import type { Accounts } from "../../server/auth/accounts.ts";
+import type { Operations } from "../../server/auth/control/protocol.ts";
 import { databaseLocation } from "../../server/database-location.ts";
 import type { Json } from "../../server/json.ts";
 import { databaseHelp, dataDirOption } from "../node-options.ts";
@@ -30,11 +30,11 @@ function actor(): string {
   }
 }
 
-export async function call<Operation extends keyof Accounts>(
+export async function call<Operation extends keyof Operations>(
   { dataDir }: AccountsOptions,
   operation: Operation,
-  ...[request]: Parameters<Accounts[Operation]>
-): Promise<Json<Awaited<ReturnType<Accounts[Operation]>>>> {
+  ...[request]: Parameters<Operations[Operation]>
+): Promise<Json<Awaited<ReturnType<Operations[Operation]>>>> {
   const location = databaseLocation(dataDir);
   // Only the first user comes before the first start. Any other command is in the wrong folder.
   if ("dataDir" in location && operation !== "addUser" && !existsSync(join(location.dataDir, "database"))) {

@@ -7,11 +7,12 @@ import { Client } from "./client.ts";
 import type { ClientOptions } from "./command.ts";
 
 const filterOptions = {
-  search: ["<text>", "an id, or part of a schedule's name or job type"],
+  search: ["<text>", "an id, or part of a schedule's name, job type or key"],
   state: ["<state>", "only Scheduled, Enqueued, Processing, Completed, Failed or Deleted"],
   schedule: ["<name>", "only those of this schedule"],
   job: ["<type>", "only those of this job type"],
   queue: ["<name>", "only those in this queue"],
+  key: ["<key>", "only those enqueued with this key"],
   from: ["<time>", "only those created since: 12h (ago), or an instant such as 2030-01-31T06:00Z"],
   to: ["<time>", "only those created before, in the same form"],
 } as const;
@@ -31,8 +32,8 @@ export async function readJobFilter(options: JobFilterOptions): Promise<Record<s
   const [from, to] = (["from", "to"] as const).map((name) =>
     options[name] === undefined ? undefined : readInstant(`--${name}`, options[name], "ago").toISOString(),
   );
-  const { search, state, schedule, job, queue } = options;
-  return { q: search, state, schedule, job, queue, from, to };
+  const { search, state, schedule, job, queue, key } = options;
+  return { q: search, state, schedule, job, queue, key, from, to };
 }
 
 export interface JobActionOptions extends ClientOptions, JobFilterOptions {
@@ -56,7 +57,7 @@ export function withJobSelection(command: Command): Command {
 }
 
 const reports = {
-  retry: { done: "Retried", unchanged: "neither Failed nor Deleted" },
+  retry: { done: "Retried", unchanged: "neither Failed nor Deleted, or another job holds its key" },
   cancel: { done: "Cancelled", unchanged: "already finished" },
 };
 

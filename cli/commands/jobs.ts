@@ -12,6 +12,8 @@ async function jobs(options: ClientOptions & JobFilterOptions & { limit: number 
   const found = await new Client(options).getUpTo<Job>(options.limit, "jobs", await readJobFilter(options));
   if (options.json) return printJson(found);
   if (found.totalCount === 0) return remark("No job matches.");
+  type Row = (typeof found.items)[number];
+  const has = (field: keyof Row): boolean => found.items.some((job) => job[field]);
   printTable(found.items, {
     Job: ({ id }) => id,
     Type: ({ job }) => job,
@@ -19,6 +21,11 @@ async function jobs(options: ClientOptions & JobFilterOptions & { limit: number 
     Queue: ({ queue }) => queue,
     "Created (UTC)": ({ createdAt }) => utc(createdAt),
     State: ({ state }) => stateCell(state),
+    ...(has("progress") && {
+      Progress: ({ progress }: Row) => (progress ? `${Math.floor(progress.fraction * 100)}%` : ""),
+    }),
+    ...(has("priority") && { Priority: ({ priority }: Row) => String(priority) }),
+    ...(has("key") && { Key: ({ key }: Row) => key ?? "" }),
   });
   if (found.items.length < found.totalCount) {
     remark(`The newest ${found.items.length} of ${found.totalCount}.`);

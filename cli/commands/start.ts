@@ -7,18 +7,28 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError("A port is a whole number up to 65535.");
 }
 
-export function startCommand(): Command {
+function serverCommand(name: string, fixed: Partial<ServerOptions> = {}): Command {
   const port = new Option("--port <number>", "the port to serve; 0 takes a free one");
   const host = new Option("--host <address>", "the address to serve; any but loopback needs an account");
   const trustProxy = new Option("--trust-proxy <addresses>", "proxies whose X-Forwarded-For is believed");
-  return withNodeOptions(new Command("start"))
-    .description("run the dashboard, the scheduler and a worker")
+  return withNodeOptions(new Command(name))
     .addOption(port.env("PORT").default(3000).argParser(parsePort))
     .addOption(host.env("TICKBOOK_HOST").default("127.0.0.1"))
     .addOption(trustProxy.env("TICKBOOK_TRUST_PROXY"))
-    .option("--dashboard-only", "declare, schedule and run nothing")
     .action(async (options: ServerOptions) => {
       const { runServer } = await import("../../server/run-server.ts");
-      await runServer(options);
+      await runServer({ ...options, ...fixed });
     });
+}
+
+export function startCommand(): Command {
+  return serverCommand("start")
+    .description("run the dashboard, the scheduler and a worker")
+    .option("--dashboard-only", "declare, schedule and run nothing");
+}
+
+export function devCommand(): Command {
+  return serverCommand("dev", { watch: true }).description(
+    "start, and reload the config whenever it is saved",
+  );
 }

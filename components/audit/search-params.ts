@@ -18,6 +18,7 @@ export const actionWords: Record<AuditAction, string> = {
   retry: "Retried",
   pause: "Paused",
   resume: "Resumed",
+  adopt: "Adopted",
 };
 
 export const targetWords: Record<AuditTargetType, string> = {
@@ -27,6 +28,7 @@ export const targetWords: Record<AuditTargetType, string> = {
   queue: "Queue",
   user: "User",
   token: "Token",
+  environment: "Environment",
 };
 
 export const auditParams = {

@@ -9,6 +9,7 @@ import { paths } from "@/components/paths";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
 import { Relative } from "@/components/ui/time/time";
+import { EnvironmentBadge, HaltNotice, useEnvironment, type Environment } from "./environment";
 import { Logo } from "./logo";
 
 const sections = [
@@ -71,8 +72,9 @@ function ConnectionStatus({ loss }: { loss: Loss | null }): ReactNode {
   );
 }
 
-export function Shell({ children }: { children: ReactNode }): ReactNode {
+export function Shell({ children, ...initial }: Environment & { children: ReactNode }): ReactNode {
   const loss = useLoss();
+  const environment = useEnvironment(initial);
   return (
     <>
       <header className="sticky top-0 z-30 border-b bg-surface">
@@ -80,9 +82,12 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           Skip to content
         </a>
         <div className="mx-auto flex max-w-360 flex-wrap items-center px-4 max-md:pt-1 md:gap-x-4 md:px-6 lg:gap-x-6">
-          <Link href={paths.schedules()} className="rounded-xs">
-            <Logo />
-          </Link>
+          <div className="flex items-center gap-2">
+            <Link href={paths.schedules()} className="rounded-xs">
+              <Logo />
+            </Link>
+            <EnvironmentBadge {...environment} />
+          </div>
           <Navigation />
           <ConnectionStatus loss={loss} />
           <AccountMenu />
@@ -94,6 +99,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         // Colour drains from the children, since a filter here would carry fixed bars along with it.
         className="mx-auto flex max-w-360 flex-col gap-4 px-4 pt-5 pb-24 outline-none data-old:*:grayscale md:px-6 md:pt-6"
       >
+        <HaltNotice {...environment} />
         {children}
       </main>
     </>

@@ -75,6 +75,13 @@ describe.each(["embedded", "postgres"] as const)("on %s", (kind) => {
     expect((await schedules.why(name, "2026-01-05T00:30:00Z")).message).toMatch(/^Skipped as missed/);
     expect(await schedules.replay(name, new Date("2026-01-05T00:30:00Z"))).toEqual({ jobId: "5" });
 
+    expect(
+      await database.query(sql`select swept_completed_tick as tick from tickbook.schedules where id = 1`),
+    ).toEqual([{ tick: new Date("2026-01-05T00:01:00Z") }]);
+    expect(await database.query(sql`select source from tickbook.jobs where id = 3`)).toEqual([
+      { source: "manual" },
+    ]);
+
     for (const [change, constraint] of [
       ["jobs set state = 'Done' where id = 4", "jobs_state"],
       ["jobs set finished_at = null", "jobs_finished_when_final"],

@@ -14,6 +14,8 @@ export const gates = tickbook.table(
     checkAt: instant(),
     /** Whether no job has come to the gate since the last such waking. */
     unattended: boolean().notNull().default(false),
+    /** The group of the last job that was let through. The next group's turn comes first. */
+    lastGroup: text(),
     keepUntil: instant().notNull(),
   },
   (table) => [

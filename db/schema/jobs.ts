@@ -1,5 +1,5 @@
 import { bigint, boolean, check, index, integer, json, primaryKey, sql, text } from "../drizzle.ts";
-import { attemptOutcomes, finalStates, logLevels } from "../vocabulary.ts";
+import { attemptOutcomes, entrySources, finalStates, logLevels, type JobProgress } from "../vocabulary.ts";
 import { checks, instant, isOneOf, tickbook } from "./columns.ts";
 
 export const jobs = tickbook.table(
@@ -12,12 +12,22 @@ export const jobs = tickbook.table(
     /** The app whose retention governs it, empty for a config that names none. Null where that is not known. */
     app: text(),
     scheduleName: text(),
+    /** Of a schedule's job. Null for a tick's. */
+    source: text({ enum: entrySources }),
     /** A backfill's job is in the way of no tick. */
     backfillId: bigint({ mode: "bigint" }),
     scheduledFor: instant().notNull(),
     createdAt: instant().notNull(),
     /** When an operator last gave it a fresh start. */
     retriedAt: instant(),
+    key: text(),
+    /** The span that enqueued it, as a W3C `traceparent`. */
+    traceParent: text(),
+
+    // Both are null for a plain job, and both are set once a process that has its type has ranked it.
+    priority: integer(),
+    /** Empty for none. */
+    fairGroup: text(),
 
     /** Scheduled is not stored: it is Enqueued with `run_at` still to come. */
     state: text().notNull().default("Enqueued"),
@@ -35,6 +45,7 @@ export const jobs = tickbook.table(
     waitingClaim: integer(),
     leaseUntil: instant(),
     failOnCrash: boolean().notNull().default(false),
+    checkpoint: json(),
 
     // The current attempt.
     attempt: integer().notNull().default(0),
@@ -43,14 +54,21 @@ export const jobs = tickbook.table(
     finishedAt: instant(),
     error: json(),
     result: json(),
+    progress: json().$type<JobProgress & { claim: number }>(),
   },
   // All are partial, so that each step of a job's life writes to few of them.
   (table) => [
     index("jobs_ready")
-      .on(table.queue, table.job, table.runAt, table.id)
+      .on(table.queue, table.job, sql`num_nonnulls(priority, fair_group)`, table.runAt, table.id)
       .where(sql`state = 'Enqueued' and waiting_for is null`),
+    index("jobs_ranked")
+      .on(table.queue, table.job, sql`(-priority)`, table.fairGroup, table.runAt, table.id)
+      .where(sql`state = 'Enqueued' and waiting_for is null and fair_group is not null`),
+    index("jobs_by_key")
+      .on(table.key)
+      .where(sql`key is not null`),
     index("jobs_parked")
-      .on(table.waitingFor, table.runAt, table.id)
+      .on(table.waitingFor, sql`coalesce(-priority, 0)`, sql`coalesce(fair_group, '')`, table.runAt, table.id)
       .where(sql`waiting_for is not null`),
     index("jobs_leased")
       .on(table.leaseUntil)
@@ -68,7 +86,7 @@ export const jobs = tickbook.table(
       .on(table.scheduleName)
       .where(sql`schedule_name is not null and finished_at is null`),
     index("jobs_finished_by_schedule")
-      .on(table.scheduleName)
+      .on(table.scheduleName, table.state, table.scheduledFor)
       .where(sql`schedule_name is not null and finished_at is not null`),
     ...checks("jobs", {
       state: isOneOf(table.state, ["Enqueued", "Processing", ...finalStates]),
@@ -76,6 +94,24 @@ export const jobs = tickbook.table(
       leased_when_processing: sql`(lease_until is not null) = (state = 'Processing')`,
       only_enqueued_is_parked: sql`waiting_for is null or state = 'Enqueued'`,
     }),
+  ],
+);
+
+/** A row holds its key while its job is live, or until `held_until`. After that, whoever wants the key deletes it. */
+export const jobKeys = tickbook.table(
+  "job_keys",
+  {
+    key: text().notNull(),
+    job: text().notNull(),
+    /** It may outlive that job. */
+    jobId: bigint({ mode: "bigint" }).notNull(),
+    heldUntil: instant(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.key, table.job] }),
+    index("job_keys_held")
+      .on(table.heldUntil)
+      .where(sql`held_until is not null`),
   ],
 );
 

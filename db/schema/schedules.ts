@@ -41,6 +41,8 @@ export const definitionColumns = {
   /** Handled as JSON text. `json` keeps it as it was given, where `jsonb` reorders keys and refuses NUL. */
   input: json().$type<string>(),
   queue: text().notNull(),
+  /** Null for the job type's. */
+  priority: integer(),
   ...timingColumns,
   ...policyColumns,
   /** The `after` of its timing, for the index. */
@@ -111,6 +113,9 @@ export const schedules = tickbook.table(
     lastRunAt: instant(),
     lastJobId: bigint({ mode: "bigint" }),
     lastSweptState: text({ enum: finalStates }),
+    // Its last Completed run, once that job has been swept.
+    sweptCompletedTick: instant(),
+    sweptResult: json(),
 
     // The newest missed ticks with no run between them. They are remembered after their entries have been trimmed.
     missedFrom: instant(),

@@ -43,6 +43,12 @@ export const retentions = tickbook.table("retentions", {
   auditMs: doublePrecision(),
 });
 
+/** At most one row. It travels with every copy of the database. */
+export const environment = tickbook.table("environment", {
+  isOnly: boolean().primaryKey().default(true),
+  name: text().notNull(),
+});
+
 export const audit = tickbook.table(
   "audit",
   {

@@ -44,6 +44,7 @@ export const requests: Record<string, Needs> = {
   "DELETE /api/recurring/[id]/override": "admin",
   "PUT /api/calendars/[id]": "admin",
   "DELETE /api/calendars/[id]": "admin",
+  "POST /api/remove-schedules": "admin",
   "POST /api/jobs": "admin",
 };
 

@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { expectAccessible, expectToFitAPhone } from "./support/appearance.ts";
 import { button, expect, leapDays, panel, pathOf, rowOf, test, toast, visit } from "./support/fixtures.ts";
 import config from "./support/tickbook.config.ts";
 
@@ -135,4 +136,28 @@ test("System lists the node and what its tasks did", async ({ page }) => {
       .getByRole("row", { name: /^Cleanup/ })
       .first(),
   ).toBeVisible();
+});
+
+test("a job is found by its key, and shows its priority, group, progress and checkpoint", async ({
+  page,
+  tickbook,
+}) => {
+  const { jobId } = await tickbook.jobs.enqueue("halfway", undefined, {
+    key: "export/<u>7</u>",
+    priority: 3,
+  });
+  await visit(page, `/jobs?q=${encodeURIComponent("export/<u>")}`);
+  await expect(page.getByRole("row").last()).toContainText(
+    /export\/<u>7<\/u>.*Priority 3.*42%<i>42<\/i> of 100/,
+  );
+  await expectAccessible(page);
+  await expectToFitAPhone(page);
+
+  await page.getByRole("link", { name: `Job ${jobId}` }).click();
+  await expect(panel(page, "Progress").getByRole("progressbar")).toHaveAttribute("aria-valuenow", "42");
+  await expect(panel(page, "Details")).toContainText(/Keyexport\/<u>7<\/u>Priority3Group<b>acme<\/b>/);
+  await expect(panel(page, "Checkpoint")).toContainText('"row": 42');
+  await expectToFitAPhone(page);
+  await tickbook.jobs.cancel(jobId);
+  await expect(panel(page, "Where it stopped")).toContainText("42%");
 });

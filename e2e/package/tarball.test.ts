@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import postgres from "postgres";
 import { beforeAll, describe, expect, test } from "vitest";
 import { installFolder as cwd, installTarball } from "../support/installed.ts";
 import { enqueue, jobOn } from "../support/jobs-config.ts";
@@ -56,18 +57,49 @@ describe("in a Next.js app", () => {
       .toMatchObject({ result: "<p>Hello, Ada</p>" });
   });
 
-  test("the manual's instrumentation hook builds, and runs jobs beside --dashboard-only", async () => {
-    writeFiles(app, { ...nextApp, ...namedSamples("docs/library.md") });
-    const env = await postgresEnv();
-    const server = await buildAndStart(app, join(cwd, "node_modules"), env);
-    const dashboard = await product({ cwd: app, bin, args: ["--dashboard-only"], env });
+  test("the example, with the manual's hook, signs up in one transaction and cancels by key", async () => {
+    const shop = join(cwd, "shop");
+    cpSync(join(checkout, "examples/next-app"), shop, { recursive: true });
+    const read = (name: string) => readFileSync(join(shop, name), "utf8");
+    const hook = ["instrumentation.ts", "lib/tickbook.ts"].map((name) => [name, read(name)]);
+    expect(namedSamples("docs/library.md")).toMatchObject(Object.fromEntries(hook));
+    // The stage `types` has checked it.
+    writeFiles(shop, {
+      "next.config.js": `${read("next.config.js")}module.exports.typescript = { ignoreBuildErrors: true };`,
+    });
+    const env = { ...(await postgresEnv()), TICKBOOK_ENVIRONMENT: "production" };
+    const own = postgres(env.DATABASE_URL);
+    await own.unsafe(read("db/tables.sql")).finally(() => own.end());
 
+    const server = await buildAndStart(shop, join(cwd, "node_modules"), env);
+    const dashboard = await product({ cwd: shop, bin, args: ["--dashboard-only"], env });
+    const [url] = await server.printed(/http:\/\/127.0.0.1:\d+/);
+    const page = async () => (await fetch(url)).text();
+    const found = async (path: string) => (await dashboard.api("GET", path)).body.items;
+    async function submit(fields: Record<string, string>) {
+      const body = new FormData();
+      const [action] = /\$ACTION_ID_\w+/.exec(await page())!;
+      for (const [name, value] of Object.entries({ [action]: "", ...fields })) body.set(name, value);
+      return (await fetch(url, { method: "POST", body })).text();
+    }
+
+    expect(await submit({ step: "sign-up", name: "Typo Ltd", timeZone: "Europe/Pariss" })).toContain(
+      "Unknown time zone",
+    );
+    expect([await found("jobs"), await found("recurring")]).toEqual([[], []]);
+    expect(await submit({ step: "sign-up", name: "Acme", timeZone: "Asia/Tokyo" })).not.toContain("Typo Ltd");
+    await expect.poll(page).toContain("Welcome!");
+    expect(await found("recurring")).toMatchObject([{ name: "tenants/2/report", timeZone: "Asia/Tokyo" }]);
+    expect(await found("jobs?key=trial/2")).toMatchObject([{ state: "Scheduled" }]);
+    await submit({ step: "subscribe", tenantId: "2" });
+    expect(await found("jobs?key=trial/2")).toMatchObject([{ state: "Deleted" }]);
+
+    await submit({ step: "seal", tenantId: "2" });
     await expect
-      .poll(jobOn(dashboard, await enqueue(dashboard, "tidy")))
-      .toMatchObject({ state: "Completed" });
-    expect((await dashboard.api("GET", "recurring")).body.items).toMatchObject([
-      { name: "tidy", declared: true },
-    ]);
+      .poll(() => found("jobs?key=seal/2"), { timeout: 120_000, interval: 500 })
+      .toMatchObject([{ state: "Completed", group: "2", checkpoint: { done: 1 } }]);
+    await submit({ step: "leave", tenantId: "2" });
+    expect(await found("recurring")).toEqual([]);
     expect((await server.stop()).exitCode).toBe(0);
   }, 400_000);
 });
@@ -104,7 +136,7 @@ test.each(["nodenext", "preserve"])("types resolve under module %s", async (modu
       compilerOptions: { module, strict: true, noEmit: true, target: "es2022", skipLibCheck: true },
     }),
     "typed/use.mts": `
-      import { Cron, defineConfig, defineJob } from "tickbook";
+      import { Cron, defineConfig, defineJob, type JobContext } from "tickbook";
       import { createTestTickbook } from "tickbook/testing";
       import { z } from "zod";
 
@@ -116,6 +148,9 @@ test.each(["nodenext", "preserve"])("types resolve under module %s", async (modu
       defineConfig({ schedules: [{ cron: "* * * * *", job }] });
       const plain = defineJob({ name: "plain", run() {} });
       defineConfig({ schedules: [{ cron: "* * * * *", job: plain }, { cron: "* * * * *", job: "digest", input: 1 }] });
+      defineJob({ name: "long", group: () => 1, run: ({ progress, previous }) => progress(previous ? 1 : 0) });
+      declare const least: Pick<JobContext, "input" | "jobId" | "attempt" | "scheduleName" | "scheduledFor" | "signal" | "log">;
+      plain.run(least);
       const test = await createTestTickbook({ now: new Date(), jobs: [job] });
       // @ts-expect-error An instant is a Date.
       export const next: string | null | undefined = (await test.schedules.get("digest"))?.nextExecution;`,

@@ -15,8 +15,13 @@ export interface Answer<Body> {
 }
 
 /** Runs `tickbook start` from the production build on a free port, and resolves once it serves. */
-export async function startProduct(options: CommandOptions & { args?: string[] }): Promise<Product> {
-  const command = spawnTickbook(["start", "--port", "0", ...(options.args ?? [])], options);
+export async function startProduct(
+  options: CommandOptions & { args?: string[]; command?: "dev" },
+): Promise<Product> {
+  const command = spawnTickbook(
+    [options.command ?? "start", "--port", "0", ...(options.args ?? [])],
+    options,
+  );
   const url = (await command.printed(/is running at (http:[^"\s]+)["\s]/))[1]!;
   return {
     ...command,

@@ -3,6 +3,7 @@ import type { Session } from "../../db/database.ts";
 import {
   deleteCalendar,
   listCalendars,
+  lockCalendar,
   lockCalendars,
   readCalendar,
   type StoredCalendar,
@@ -119,6 +120,7 @@ export function createCalendarsApi(context: Context): CalendarsApi {
       if (name === undefined) return false;
       return database.transaction(async (session) => {
         await lockCalendars(session, "change");
+        await lockCalendar(session, name);
         const [stored] = await listCalendars(session, mostUsersNamed, name);
         if (!stored) return false;
         if (stored.useCount > 0) {

@@ -3,7 +3,16 @@ import type { Page } from "../paging.ts";
 import type { BulkResult } from "../selection.ts";
 import type { JobType } from "./job-type.ts";
 import type { EnqueueOptions, JobFilter, JobQuery, JobSelection, LogQuery } from "./requests.ts";
-import type { Attempt, Job, JobCounts, JobTypeSummary, LogLine, Queue, SelectedJobs } from "./shapes.ts";
+import type {
+  Attempt,
+  Enqueued,
+  Job,
+  JobCounts,
+  JobTypeSummary,
+  LogLine,
+  Queue,
+  SelectedJobs,
+} from "./shapes.ts";
 
 export interface JobRequest extends Omit<EnqueueOptions, "actor"> {
   job: JobType | string;
@@ -15,9 +24,9 @@ export interface JobsApi {
     job: JobType<Input> | string,
     input?: NoInfer<Input>,
     options?: EnqueueOptions,
-  ): Promise<{ jobId: string }>;
+  ): Promise<Enqueued>;
   /** All or nothing; the ids come in the requests' order. */
-  enqueueMany(requests: readonly JobRequest[]): Promise<{ jobId: string }[]>;
+  enqueueMany(requests: readonly JobRequest[]): Promise<Enqueued[]>;
   get(id: string): Promise<Job | null>;
   /** Newest first. `totalCount` stops at the cap of `counts`. */
   list(query?: JobQuery): Promise<Page<Job>>;

@@ -1,10 +1,29 @@
-import { insertJobs, type NewJob } from "../../db/queries/jobs/insert.ts";
+import type { Session } from "../../db/database.ts";
+import { insertJobs, insertUnlessKeyed, type NewJob } from "../../db/queries/jobs/insert.ts";
+import { findHolders } from "../../db/queries/jobs/keys.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
-import { inBatches, inputLength } from "../batches.ts";
+import { batchLength, inBatches, inputLength } from "../batches.ts";
+import { fieldError, messageOf } from "../errors.ts";
 import { parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
-import { checkPayload, nameOfJob } from "./payload.ts";
+import { quoted } from "../words.ts";
+import { parseInput } from "./input.ts";
+import type { JobType } from "./job-type.ts";
+import { checkPayload, nameOfJob, typeOf } from "./payload.ts";
+import { groupOf, isRanked } from "./rank.ts";
 import { jobRequestSchema } from "./requests.ts";
+import type { Enqueued } from "./shapes.ts";
+import { activeTraceParent, tracingApi } from "./tracing.ts";
+
+async function checkGroup(type: JobType, text: string | null): Promise<string> {
+  const input = type.group && (await parseInput(type, text));
+  try {
+    return groupOf(type, input);
+  } catch (error) {
+    const message = `The group function of ${quoted(type.name)} failed on this input: ${messageOf(error)}`;
+    throw fieldError({ field: "input", code: "invalid_input", message });
+  }
+}
 
 export async function checkJobRequest(context: Context, given: unknown): Promise<NewJob> {
   const job: unknown = Object(given).job;
@@ -13,37 +32,61 @@ export async function checkJobRequest(context: Context, given: unknown): Promise
     job === undefined ? given : { ...Object(given), job: nameOfJob(job) },
     "A request",
   );
-  return { ...(await checkPayload(context, request, job)), runAt: request.runAt };
+  const { runAt, key, keyFor, priority } = request;
+  if (keyFor !== undefined && key === undefined) {
+    throw fieldError({ field: "keyFor", code: "invalid_input", message: "keyFor needs a key." });
+  }
+  const made = { ...(await checkPayload(context, request, job)), runAt, key, keyForMs: keyFor, priority };
+  const type = typeOf(context, request.job, job);
+  // Where the type is not known here, a node that has it ranks the job.
+  if (!type) return made;
+  if (!priority && !isRanked(type)) return { ...made, priority: undefined };
+  return { ...made, priority: priority ?? type.priority ?? 0, fairGroup: await checkGroup(type, made.input) };
 }
 
-/** All or nothing. With an actor, each job is audited. */
+async function insertBatch(session: Session, app: string, jobs: NewJob[]): Promise<Enqueued[]> {
+  const insert = jobs.some(({ key }) => key !== undefined) ? insertUnlessKeyed : insertJobs;
+  const results = (await insert(session, app, jobs)).map((jobId) => ({ jobId, created: jobId !== "" }));
+  const refused = results.flatMap(({ created }, index) => (created ? [] : index));
+  if (refused.length === 0) return results;
+
+  const jobsAt = (indexes: number[]): NewJob[] => indexes.map((index) => jobs[index]!);
+  const holders = await findHolders(session, jobsAt(refused));
+  refused.forEach((index, at) => (results[index]!.jobId = holders[at] ?? ""));
+  const freed = refused.filter((_index, at) => holders[at] === null);
+  const again = freed.length > 0 ? await insertBatch(session, app, jobsAt(freed)) : [];
+  freed.forEach((index, at) => (results[index] = again[at]!));
+  return results;
+}
+
+/** All or nothing. With an actor, each job that is made is audited. */
 export async function enqueueJobs(
   { database, signals, settings }: Context,
-  jobs: NewJob[],
+  given: NewJob[],
   actor?: string,
-): Promise<{ jobId: string }[]> {
-  const app = settings.app ?? "";
-  const batches = [...inBatches(jobs, inputLength)];
-  const storing =
-    batches.length === 1 && actor === undefined
-      ? insertJobs(database, app, jobs)
-      : database.transaction(async (session) => {
-          const ids: string[] = [];
-          for (const batch of batches) ids.push(...(await insertJobs(session, app, batch)));
-          if (actor === undefined) return ids;
-          await recordAudit(
-            session,
-            ids.map((target, index) => ({
-              actor,
-              action: "enqueue",
-              targetType: "job",
-              target,
-              changes: { job: { from: null, to: jobs[index]!.job } },
-            })),
-          );
-          return ids;
-        });
+): Promise<Enqueued[]> {
+  const api = tracingApi();
+  const traceParent = api && activeTraceParent(await api);
+  const jobs = traceParent ? given.map((job) => ({ ...job, traceParent })) : given;
+
+  async function store(session: Session): Promise<Enqueued[]> {
+    const results: Enqueued[] = [];
+    for (const batch of inBatches(jobs, inputLength)) {
+      results.push(...(await insertBatch(session, settings.app ?? "", batch)));
+    }
+    if (actor === undefined) return results;
+    await recordAudit(
+      session,
+      results.flatMap(({ jobId: target, created }, index) => {
+        const changes = { job: { from: null, to: jobs[index]!.job } };
+        return created ? { actor, action: "enqueue", targetType: "job", target, changes } : [];
+      }),
+    );
+    return results;
+  }
+  // A transaction also limits the wait for a key.
+  const isOneStatement =
+    actor === undefined && batchLength(jobs, inputLength) === jobs.length && jobs.every(({ key }) => !key);
   // Where the reply is lost, the jobs may be there all the same.
-  const ids = await storing.finally(() => signals.send("jobs"));
-  return ids.map((jobId) => ({ jobId }));
+  return (isOneStatement ? store(database) : database.transaction(store)).finally(() => signals.send("jobs"));
 }

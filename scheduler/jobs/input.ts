@@ -11,8 +11,8 @@ function invalid(field: string, complaint: string): TickbookError {
   return fieldError({ field, code: "invalid_input", message: `${field} ${complaint}.` });
 }
 
-function tooLarge(): TickbookError {
-  return invalid("input", "must be at most 1 MB as JSON");
+function tooLarge(field: string): TickbookError {
+  return invalid(field, "must be at most 1 MB as JSON");
 }
 
 /**
@@ -21,7 +21,7 @@ function tooLarge(): TickbookError {
  */
 function checkIsJson(value: unknown, path: string[], room: { bytes: number }): void {
   room.bytes -= 1 + (typeof value === "string" ? value.length : 0);
-  if (room.bytes < 0) throw tooLarge();
+  if (room.bytes < 0) throw tooLarge(path[0]!);
   if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) {
     return;
   }
@@ -30,7 +30,7 @@ function checkIsJson(value: unknown, path: string[], room: { bytes: number }): v
     throw invalid(path.join("."), `must be JSON, but is ${found}`);
   }
   if (path.length > maxInputDepth) {
-    throw invalid("input", `must be at most ${maxInputDepth} levels deep, with no cycle`);
+    throw invalid(path[0]!, `must be at most ${maxInputDepth} levels deep, with no cycle`);
   }
   const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
   if (kind !== "Object" && kind !== "Array") throw invalid(path.join("."), `must be JSON, but is a ${kind}`);
@@ -44,11 +44,11 @@ function checkIsJson(value: unknown, path: string[], room: { bytes: number }): v
 }
 
 /** The input as it is stored: JSON text, or null where there is none. */
-export function inputToText(input: unknown): string | null {
+export function inputToText(input: unknown, field: string = "input"): string | null {
   if (input === undefined) return null;
-  checkIsJson(input, ["input"], { bytes: maxInputBytes });
+  checkIsJson(input, [field], { bytes: maxInputBytes });
   const text = JSON.stringify(input);
-  if (Buffer.byteLength(text) > maxInputBytes) throw tooLarge();
+  if (Buffer.byteLength(text) > maxInputBytes) throw tooLarge(field);
   return text;
 }
 

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { LogLevel, StoredError } from "../../db/vocabulary.ts";
+import type { EntrySource, LogLevel, StoredError } from "../../db/vocabulary.ts";
 import type { Duration } from "../duration.ts";
+import { noteOrigin } from "./isolation/origins.ts";
 
 /** Each method takes what `console.log` takes. */
 export type JobLog = Record<LogLevel, (...parts: unknown[]) => void>;
@@ -15,11 +16,39 @@ interface JobFacts<Input> {
   scheduledFor: Date;
 }
 
-export interface JobContext<Input = unknown> extends JobFacts<Input> {
+export interface Checkpoint {
+  /** The last that any attempt of this job saved, or undefined. */
+  readonly value: unknown;
+  /** Takes JSON, and resolves once that is stored. */
+  save(value: unknown): Promise<void>;
+}
+
+interface RunFacts {
+  /** From 0 to 1, for the dashboard. Call it as often as you like. */
+  progress(fraction: number, message?: string): void;
+  checkpoint: Checkpoint;
+  /** The schedule's Completed run with the latest tick. */
+  previous: { scheduledFor: Date; result: unknown } | null;
+  /** The schedule's. It and `source` are null for a directly enqueued job. */
+  timeZone: string | null;
+  source: EntrySource | null;
+}
+
+/** The least that a handler can be called with, as by a test. */
+export interface JobContext<Input = unknown> extends JobFacts<Input>, Partial<RunFacts> {
   /** Aborts on timeout, cancellation, shutdown and a lost lease. */
   signal: AbortSignal;
   log: JobLog;
 }
+
+/** What a worker gives a handler. */
+export type RunContext<Input = unknown> = JobContext<Input> & RunFacts;
+
+/** `next` runs the rest of the attempt, and gives its result. To replace that, return something else than undefined. */
+export type Middleware = (
+  context: RunContext & { job: string; queue: string },
+  next: () => Promise<unknown>,
+) => unknown;
 
 export interface FailureContext<Input = unknown> extends JobFacts<Input> {
   error: StoredError;
@@ -45,6 +74,8 @@ export interface KeyedPolicy<Input> {
 
 export interface Policies<Input = unknown> {
   queue?: string;
+  /** Higher starts first. Defaults to 0. */
+  priority?: number;
   onCrash?: "retry" | "fail";
   retry?: RetryPolicy;
   timeout?: TimeoutPolicy;
@@ -58,19 +89,27 @@ export interface Policies<Input = unknown> {
 export interface JobType<Input = unknown, Parsed = unknown> extends Policies<Parsed> {
   name: string;
   input?: StandardSchemaV1<Input, Parsed>;
+  /** Groups of one priority take turns. */
+  group?(input: Parsed): string | number;
+  /** Runs each attempt in a child process of its own. */
+  isolation?: "process";
+  /** That process's limit. */
+  maxHeapMb?: number;
   run(context: JobContext<Parsed>): unknown;
   /** Called once the job is Failed for good. */
   onFailed?(context: FailureContext<Parsed>): unknown;
 }
 
-/** Marks a type whose handler is also given its schedule's `timeZone`, which costs a read for each attempt. */
-export const needsTimeZone: unique symbol = Symbol.for("tickbook.needsTimeZone");
+interface JobDefinition<Input, Parsed> extends Omit<JobType<Input, Parsed>, "run"> {
+  run(context: RunContext<Parsed>): unknown;
+}
 
 /** The `job` of each schedule in a list. */
 export type AnyJobs = readonly (JobType | string)[];
 
 export function defineJob<Input = unknown, Parsed = unknown>(
-  type: JobType<Input, Parsed>,
+  type: JobDefinition<Input, Parsed>,
 ): JobType<Input, Parsed> {
+  if (type?.isolation) noteOrigin(type, defineJob);
   return type;
 }

@@ -37,8 +37,9 @@ const countCap = 100_000;
 /** The most ids that `select` gives, which is about 10 MB. */
 const selectCap = 1_000_000;
 
-function presentJob(job: StoredJob): Job {
-  return { ...job, input: inputFromText(job.input) };
+function presentJob({ types }: Context, job: StoredJob): Job {
+  const priority = job.priority ?? (job.attempt === 0 ? types.get(job.job)?.policies.priority : 0) ?? 0;
+  return { ...job, priority, input: inputFromText(job.input) };
 }
 
 function criteriaOf({ ids, ...filter }: z.output<typeof jobFilterSchema>): JobCriteria {
@@ -51,6 +52,10 @@ function criteriaOf({ ids, ...filter }: z.output<typeof jobFilterSchema>): JobCr
 function selectedBy(given: JobSelection): JobCriteria {
   const selection = parse(jobSelectionSchema, given, "The selection");
   if ("ids" in selection) return criteriaOf(selection);
+  if ("key" in selection.filter && selection.filter.key === undefined) {
+    const message = "filter.key is undefined. Leave it out, if you mean the jobs of every key.";
+    throw fieldError({ field: "filter.key", code: "invalid_input", message });
+  }
   return { ...criteriaOf(selection.filter), exceptIds: selection.except?.filter(isJobId) };
 }
 
@@ -64,7 +69,7 @@ export function createJobsApi(context: Context): JobsApi {
 
   async function get(id: string): Promise<Job | null> {
     const [job] = isJobId(id) ? await listJobs(database, { ids: [id] }, { limit: 1, offset: 0 }) : [];
-    return job ? presentJob(job) : null;
+    return job ? presentJob(context, job) : null;
   }
 
   async function getExisting(id: string): Promise<Job> {
@@ -79,6 +84,9 @@ export function createJobsApi(context: Context): JobsApi {
     const { affected } = await actOnJobs(context, action, { ids: [id].filter(isJobId) }, actor);
     const job = await getExisting(id);
     if (affected > 0 || (action === "cancel" && job.cancelRequested)) return job;
+    if (action === "retry" && job.key !== null && ["Failed", "Deleted"].includes(job.state)) {
+      throw new TickbookError("conflict", `Job ${id} cannot be retried while another job holds its key.`);
+    }
     throw new TickbookError("conflict", `Job ${id} is ${job.state}, ${refusals[action]}.`);
   }
 
@@ -102,7 +110,11 @@ export function createJobsApi(context: Context): JobsApi {
       const checked = parse(jobQuerySchema, query, "The query");
       const criteria = criteriaOf(checked);
       const jobs = await listJobs(database, criteria, windowOf(checked));
-      return pageOf(jobs.map(presentJob), await countJobs(database, criteria, countCap), checked);
+      return pageOf(
+        jobs.map((job) => presentJob(context, job)),
+        await countJobs(database, criteria, countCap),
+        checked,
+      );
     },
 
     async counts(filter = {}) {
@@ -142,7 +154,7 @@ export function createJobsApi(context: Context): JobsApi {
       [...context.types.values()].map(({ name, queue, policies, definition }) => ({
         name,
         queue,
-        policies: describePolicies(policies),
+        policies: describePolicies({ policies, definition }),
         inputSchema: jsonSchemaOf(definition),
       })),
   };

@@ -1,5 +1,6 @@
 import type { Session } from "../../db/database.ts";
 import { cancelJobs, retryJobs, selectJobs, type SelectedJob } from "../../db/queries/jobs/actions.ts";
+import { retakeKeys } from "../../db/queries/jobs/keys.ts";
 import type { JobCriteria } from "../../db/queries/jobs/list.ts";
 import { raiseVersions } from "../../db/queries/schedules/write.ts";
 import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
@@ -40,9 +41,11 @@ async function retryBatch(session: Session, jobs: SelectedJob[], actor: string):
     session,
     jobs.flatMap(({ scheduleName }) => scheduleName ?? []),
   );
+  const ids = jobs.map(({ id }) => id);
+  const refused = new Set(await retakeKeys(session, ids));
   const retried = await retryJobs(
     session,
-    jobs.map(({ id }) => id),
+    ids.filter((id) => !refused.has(id)),
   );
   return retried.map(({ id, from }) => ({
     actor,

@@ -1,5 +1,6 @@
 import type { Context } from "../runtime/context.ts";
 import { inputToText, parseInput } from "./input.ts";
+import type { JobType } from "./job-type.ts";
 import { defaultQueue, isJobType } from "./registry.ts";
 
 export type TypeLookup = Pick<Context, "types" | "settings">;
@@ -16,13 +17,21 @@ export function nameOfJob(job: unknown): unknown {
 }
 
 /** `given` is the job as the caller passed it, which may be a type that this process does not run. */
+export function typeOf({ types }: TypeLookup, name: string, given: unknown): JobType | undefined {
+  return isJobType(given) ? given : types.get(name)?.definition;
+}
+
 export async function checkPayload(
-  { types, settings }: TypeLookup,
+  lookup: TypeLookup,
   request: { job: string; queue?: string; input?: unknown },
   given: unknown,
 ): Promise<Payload> {
-  const type = isJobType(given) ? given : types.get(request.job)?.definition;
+  const type = typeOf(lookup, request.job, given);
   const input = inputToText(request.input);
   if (type?.input) await parseInput(type, input);
-  return { job: request.job, queue: request.queue ?? type?.queue?.trim() ?? defaultQueue(settings), input };
+  return {
+    job: request.job,
+    queue: request.queue ?? type?.queue?.trim() ?? defaultQueue(lookup.settings),
+    input,
+  };
 }

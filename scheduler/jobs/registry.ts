@@ -4,6 +4,7 @@ import { nameSchema } from "../fields.ts";
 import { parse } from "../parse.ts";
 import type { Settings } from "../runtime/settings.ts";
 import { quoted } from "../words.ts";
+import { moduleOf } from "./isolation/origins.ts";
 import type { JobType } from "./job-type.ts";
 import { gatePoliciesOf, type GatePolicy } from "./policies/gate-policies.ts";
 import { policiesSchema, type CheckedPolicies } from "./policies/schemas.ts";
@@ -15,6 +16,8 @@ export interface RunnableType {
   definition: JobType;
   policies: CheckedPolicies;
   gates: GatePolicy[];
+  /** For an isolated type, the file that its child process loads. */
+  module?: string;
 }
 
 export type JobTypes = ReadonlyMap<string, RunnableType>;
@@ -25,6 +28,9 @@ const jobTypeSchema = policiesSchema.extend({
   name: nameSchema,
   run: functionSchema,
   onFailed: functionSchema.optional(),
+  group: functionSchema.optional(),
+  isolation: z.literal("process").optional(),
+  maxHeapMb: z.int().min(64).optional(),
   input: z
     .custom((value) => "~standard" in Object(value), "must be a Standard Schema, such as one of zod's")
     .optional(),
@@ -47,7 +53,9 @@ function checkJobType(definition: JobType, settings: Settings): RunnableType {
       timeout: checked.timeout ?? settings.defaults.timeout,
     };
     const { name, queue = defaultQueue(settings) } = checked;
-    return { name, queue, definition, policies, gates: gatePoliciesOf(name, policies) };
+    if (checked.maxHeapMb && !checked.isolation) throw new Error('maxHeapMb needs isolation: "process".');
+    const loaded = checked.isolation && moduleOf(definition, settings.isolationModule);
+    return { name, queue, definition, policies, gates: gatePoliciesOf(name, policies), module: loaded };
   } catch (error) {
     const subject = typeof definition?.name === "string" ? `Job type ${quoted(definition.name)}` : "jobs";
     throw new TickbookError("invalid_config", `${subject}: ${messageOf(error)}`);

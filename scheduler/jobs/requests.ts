@@ -1,12 +1,18 @@
 import { z } from "zod";
 import { jobStates } from "../../db/vocabulary.ts";
-import { instantSchema, nameSchema, textSchema } from "../fields.ts";
+import { durationSchema } from "../duration.ts";
+import { instantSchema, nameSchema, prioritySchema, textSchema } from "../fields.ts";
 import { pageQuerySchema } from "../paging.ts";
 import { selectionError } from "../selection.ts";
+
+const keySchema = textSchema.min(1).max(500);
 
 export const enqueueOptionsSchema = z.strictObject({
   runAt: instantSchema.optional(),
   queue: nameSchema.optional(),
+  priority: prioritySchema.optional().describe("Higher starts first. Defaults to the job type's"),
+  key: keySchema.optional().describe("While a job of this type and key is live, no second one is made"),
+  keyFor: durationSchema.optional().describe("Nor is one made for this long after the first"),
   /** Makes it an operator's action, which is audited. */
   actor: nameSchema.optional(),
 });
@@ -21,11 +27,12 @@ export const jobFilterSchema = z.strictObject({
     .trim()
     .max(400)
     .optional()
-    .describe("A job's id, or part of its schedule's name or job type, in any case"),
+    .describe("A job's id, or part of its schedule's name, job type or key, in any case"),
   schedule: nameSchema.optional(),
   state: z.enum(jobStates).optional(),
   job: nameSchema.optional(),
   queue: nameSchema.optional(),
+  key: keySchema.optional(),
   from: instantSchema.optional().describe("Created at or after this instant"),
   to: instantSchema.optional().describe("Created before this instant"),
   ids: z.array(z.string()).optional(),

@@ -31,8 +31,22 @@ export const jobSchema = z.object({
   waitingFor: z.string().nullable().describe('The policy that holds it back, such as `mutex "reports"`'),
   cancelRequested: z.boolean(),
   cancelledBy: z.string().nullable().describe("On a Completed job, the cancel came too late"),
+  key: z.string().nullable(),
+  priority: z.int(),
+  group: z.string().nullable(),
+  progress: z
+    .object({ fraction: z.number(), message: z.string().nullable() })
+    .nullable()
+    .describe("As the attempt last reported it that is running, or that ended the job without completing"),
+  checkpoint: z.unknown(),
 });
 export type Job = z.infer<typeof jobSchema>;
+
+export const enqueuedSchema = z.object({
+  jobId: z.string(),
+  created: z.boolean().describe("False where that job already held the key"),
+});
+export type Enqueued = z.infer<typeof enqueuedSchema>;
 
 export const attemptSchema = z.object({
   attempt: z.int(),

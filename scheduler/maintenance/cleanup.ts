@@ -1,5 +1,6 @@
 import { sweepOldBackfills } from "../../db/queries/backfills/backfills.ts";
 import { deleteIdleGates } from "../../db/queries/jobs/gates.ts";
+import { sweepKeys } from "../../db/queries/jobs/keys.ts";
 import {
   findCapCutoff,
   listOwners,
@@ -60,6 +61,7 @@ export class Cleanup {
     const schedules = await this.#inBatches(() =>
       sweepFinishedSchedules(database, settings.retention.finishedSchedules, sweepBatch),
     );
+    await this.#inBatches(() => sweepKeys(database, sweepBatch));
     await this.#inBatches(() => deleteIdleGates(database, sweepBatch));
     await deleteDeadNodes(database, deadNodeShownMs);
     await deleteOldReceipts(database);

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { Database } from "../../db/database.ts";
+import type { Middleware } from "../jobs/job-type.ts";
 import type { JobTypes } from "../jobs/registry.ts";
 import type { Logger } from "../logger.ts";
 import type { Clock } from "./clock.ts";
@@ -19,6 +20,7 @@ export interface Context {
   readonly nodeId: string;
   /** Replaced as a whole when the declarations are reloaded. */
   types: JobTypes;
+  middleware: readonly Middleware[];
 }
 
 export function createContext(
@@ -28,6 +30,7 @@ export function createContext(
   return {
     ...parts,
     logger,
+    middleware: parts.settings.middleware ?? [],
     signals: new Signals({ ...parts, logger }, parts.settings.pollInterval),
     events: new ContainedEvents(logger),
     nodeId: `${hostname()}:${process.pid}:${randomBytes(3).toString("hex")}`,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { durationSchema, positiveDurationSchema } from "../duration.ts";
 import { nameSchema } from "../fields.ts";
 import { alertSettingsSchema, httpUrlSchema } from "../incidents/alerts/alert.ts";
+import type { Middleware } from "../jobs/job-type.ts";
 import { retrySchema, timeoutSchema } from "../jobs/policies/schemas.ts";
 
 const timerSchema = positiveDurationSchema.refine(
@@ -9,8 +10,15 @@ const timerSchema = positiveDurationSchema.refine(
   "must be at most a day",
 );
 
+export const middlewareSchema = z
+  .array(z.custom<Middleware>((value) => typeof value === "function", "must be a function"))
+  .readonly();
+
 export const settingsSchema = z.strictObject({
   app: nameSchema.optional(),
+  environment: nameSchema.optional(),
+  middleware: middlewareSchema.optional(),
+  isolationModule: z.string().optional(),
   concurrency: z.int().min(1).max(10_000).default(20),
   queues: z.array(nameSchema).optional(),
   lease: timerSchema.default(30_000),

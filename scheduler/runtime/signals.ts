@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Database } from "../../db/database.ts";
+import type { Database, Session } from "../../db/database.ts";
 import { outsideDeadline } from "../../db/deadline.ts";
 import { notify } from "../../db/queries/system/notify.ts";
 import type { Logger } from "../logger.ts";
@@ -9,11 +9,16 @@ import { Loop } from "./loop.ts";
 
 /** `leases` is for what a worker must do to jobs that it holds: cancel them, or hand them back. */
 const topics = ["schedules", "jobs", "leases", "nodes", "follow-ups"] as const;
-type Topic = (typeof topics)[number];
+export type Topic = (typeof topics)[number];
 
 const channel = "tickbook";
 const deafPollMs = 1000;
 const echoWaitMs = 1000;
+
+/** For a transaction whose end nobody here learns of. Every node hears it at the commit, this one too. */
+export function sendAtCommit(session: Session, sent: Iterable<Topic>): Promise<void> {
+  return notify(session, channel, ["transaction", ...sent].join(" "));
+}
 
 /**
  * Wake-ups, in this process and through NOTIFY. They only shorten waits: a node that does not hear its own,

@@ -60,6 +60,8 @@ export interface SchedulesApi {
   triggerMany(selection: ScheduleSelection, options?: ActorOptions): Promise<BulkResult>;
   disableMany(selection: ScheduleSelection, options?: DisableOptions): Promise<BulkResult>;
   enableMany(selection: ScheduleSelection, options?: ActorOptions): Promise<BulkResult>;
+  /** Refuses a filter that is empty, or has a field without a value. */
+  removeMany(selection: ScheduleSelection, options?: ActorOptions): Promise<BulkResult>;
   /** Replays each schedule's newest missed tick, unless a replay or a catch-up run has made up for it. */
   replayMissed(selection: ScheduleSelection, options?: ActorOptions): Promise<BulkResult>;
 }

@@ -1,6 +1,7 @@
 import { listNames } from "../../db/queries/schedules/list.ts";
 import { lockSchedules } from "../../db/queries/schedules/write.ts";
 import { inBatches } from "../batches.ts";
+import { fieldError } from "../errors.ts";
 import { actorOf } from "../fields.ts";
 import { parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
@@ -9,11 +10,15 @@ import type { SchedulesApi } from "./api.ts";
 import { changeSchedules, type Decide } from "./change-under-lock.ts";
 import { replayNewestMissed, triggerSchedules } from "./trigger-and-replay.ts";
 import { criteriaOf, type Filter } from "./read.ts";
+import { checkUnfollowed, removeSchedules } from "./remove.ts";
 import { disableOptionsSchema, scheduleSelectionSchema, type ScheduleSelection } from "./requests.ts";
 import { disablingBy, enabling, unlessAlreadyOff } from "./enabling.ts";
 import { writeSchedules, type ScheduleWriter } from "./writer.ts";
 
-type BulkApi = Pick<SchedulesApi, "select" | "triggerMany" | "disableMany" | "enableMany" | "replayMissed">;
+type BulkApi = Pick<
+  SchedulesApi,
+  "select" | "triggerMany" | "disableMany" | "enableMany" | "removeMany" | "replayMissed"
+>;
 
 export function createBulkApi(context: Context): BulkApi {
   const { database, settings, signals } = context;
@@ -80,6 +85,20 @@ export function createBulkApi(context: Context): BulkApi {
     async disableMany(selection, options = {}) {
       const checked = parse(disableOptionsSchema, options, "options");
       return changeSelected(selection, unlessAlreadyOff(disablingBy(checked)));
+    },
+    async removeMany(selection, options = {}) {
+      const actor = actorOf(options);
+      const checked = parse(scheduleSelectionSchema, selection, "The selection");
+      // A tenant's id that turns out to be undefined must not take every schedule with it.
+      const values = "filter" in checked ? Object.values(checked.filter) : [checked.names];
+      if (values.length === 0 || !values.every(Boolean)) {
+        const message = "removeMany needs a filter with at least one field, and a value for each.";
+        throw fieldError({ field: "filter", code: "invalid_input", message });
+      }
+      const names = await namesOf(checked);
+      const leaving = new Set(names);
+      await checkUnfollowed(database, names, leaving);
+      return forSelected({ names }, ({ session }, batch) => removeSchedules(session, batch, leaving, actor));
     },
     async enableMany(selection, options = {}) {
       return changeSelected(selection, enabling(actorOf(options)));

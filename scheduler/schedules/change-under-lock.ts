@@ -66,9 +66,10 @@ export async function changeSchedules(
   writer: ScheduleWriter,
   names: readonly string[],
   decide: Decide,
+  locking: { skipLocked?: boolean } = {},
 ): Promise<{ found: number; changed: number }> {
   const { session, effects } = writer;
-  const locked = await lockSchedules(session, names);
+  const locked = await lockSchedules(session, names, locking);
   const now = await readNow(session);
 
   const settlements: Settlement[] = [];

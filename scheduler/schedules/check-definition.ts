@@ -75,6 +75,7 @@ export async function checkDefinition(lookup: TypeLookup, given: unknown): Promi
     ...payload,
     ...timing,
     follows: fields.after ?? null,
+    priority: fields.priority ?? null,
     overlap: fields.overlap,
     catchUp: fields.catchUp,
     graceMs: fields.grace,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Definition } from "../../db/queries/schedules/stored.ts";
 import { catchUpPolicies, overlapPolicies, type TimingOptions } from "../../db/vocabulary.ts";
 import { durationSchema, positiveDurationSchema } from "../duration.ts";
-import { nameSchema, textSchema } from "../fields.ts";
+import { nameSchema, prioritySchema, textSchema } from "../fields.ts";
 import type { AnyJobs, JobType } from "../jobs/job-type.ts";
 import { cronShape, optionsShape } from "../timing/fields.ts";
 
@@ -35,6 +35,7 @@ export const definitionSchema = z.strictObject({
   job: nameSchema.describe("The job type to run"),
   input: z.unknown().optional().describe("JSON that is copied into each job"),
   queue: nameSchema.optional().describe("Defaults to the job type's queue"),
+  priority: prioritySchema.nullish().describe("Higher starts first. Defaults to the job type's"),
   overlap: z.enum(overlapPolicies).default("skip").describe("What a tick does while a job is still live"),
   catchUp: z
     .enum(catchUpPolicies)

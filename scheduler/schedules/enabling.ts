@@ -118,10 +118,10 @@ export function countingFailures(runs: EndedTick[]): Decide {
 
 export const endPauses: EndPauses = (context, names) =>
   writeSchedules(context, async (writer) => {
-    await changeSchedules(writer, names, (schedule, now) =>
-      schedule.disabledUntil && schedule.disabledUntil <= now ? enabling(ownActor)(schedule, now) : null,
-    );
-    return writer.counts;
+    const end: Decide = (schedule, now) =>
+      schedule.disabledUntil && schedule.disabledUntil <= now ? enabling(ownActor)(schedule, now) : null;
+    const { found } = await changeSchedules(writer, names, end, { skipLocked: true });
+    return { found, counts: writer.counts };
   });
 
 /** The schedule once its definition says `enabled`, having said the opposite. An operator's disable stands. */

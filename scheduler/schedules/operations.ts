@@ -1,20 +1,19 @@
 import type { Session } from "../../db/database.ts";
-import { listLabels, listNames } from "../../db/queries/schedules/list.ts";
+import { listLabels } from "../../db/queries/schedules/list.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
-import { deleteSchedule, lockSchedules } from "../../db/queries/schedules/write.ts";
-import { recordAudit } from "../../db/queries/system/audit.ts";
+import { lockSchedules } from "../../db/queries/schedules/write.ts";
 import { beginBackfill } from "../backfills/operations.ts";
 import { fieldError, TickbookError } from "../errors.ts";
 import { actorOf, checkName, defaultActor, instantSchema, nameSchema } from "../fields.ts";
 import { checkEach, parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
-import { listed, quoted } from "../words.ts";
+import { quoted } from "../words.ts";
 import type { SchedulesApi } from "./api.ts";
 import { createBulkApi } from "./bulk.ts";
 import { changeSchedules, type Decide } from "./change-under-lock.ts";
 import { checkDefinition } from "./check-definition.ts";
 import { defineSchedules } from "./define.ts";
-import { auditedFields, editSchedule, overriding, type Editor } from "./edit.ts";
+import { editSchedule, overriding, type Editor } from "./edit.ts";
 import { replayTick, triggerSchedules } from "./trigger-and-replay.ts";
 import { noSuchSchedule, readCounts, readPage, readSchedule } from "./read.ts";
 import {
@@ -27,10 +26,11 @@ import {
   timelineQuerySchema,
 } from "./requests.ts";
 import type { Schedule } from "./shapes.ts";
-import { differences, disablingBy, enabling } from "./enabling.ts";
+import { disablingBy, enabling } from "./enabling.ts";
 import { createPastApi } from "./past.ts";
 import { previewTicks } from "./preview.ts";
 import { bindStrictly } from "./references.ts";
+import { removeSchedules } from "./remove.ts";
 import { writeSchedules, type ScheduleWriter } from "./writer.ts";
 import { readTimeline } from "../timeline/timeline.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
@@ -186,24 +186,10 @@ export function createSchedulesApi(context: Context): SchedulesApi {
       const actor = actorOf(options);
       const checked = nameSchema.safeParse(name);
       if (!checked.success) return false;
-      return database.transaction(async (session) => {
-        const [schedule] = await lockSchedules(session, [checked.data]);
-        if (!schedule) return false;
-        const followers = schedule.isAwaited ? await listNames(session, { after: schedule.name }) : [];
-        if (followers.length > 0) {
-          const message = `${quoted(schedule.name)} is followed by ${listed(followers)}, which would never run again.`;
-          throw new TickbookError(
-            "conflict",
-            `${message} Change or remove ${followers.length > 1 ? "them" : "it"} first.`,
-          );
-        }
-        await deleteSchedule(session, schedule.id);
-        const changes = differences(auditedFields(schedule), {});
-        await recordAudit(session, [
-          { actor, action: "delete", targetType: "schedule", target: schedule.name, changes },
-        ]);
-        return true;
-      });
+      const names = [checked.data];
+      return (
+        (await database.transaction((session) => removeSchedules(session, names, new Set(names), actor))) > 0
+      );
     },
   };
 }

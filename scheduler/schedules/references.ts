@@ -1,6 +1,6 @@
 // What a definition names: its calendars, and the schedule that it follows.
 import type { Session } from "../../db/database.ts";
-import { listCalendarKeys, lockCalendars } from "../../db/queries/calendars/calendars.ts";
+import { holdCalendars, listCalendarKeys, lockCalendars } from "../../db/queries/calendars/calendars.ts";
 import { withCalendars, type WithCalendars } from "../../db/queries/calendars/versions.ts";
 import { listUpstreams, lockChains } from "../../db/queries/schedules/chains.ts";
 import type { Definition } from "../../db/queries/schedules/stored.ts";
@@ -14,14 +14,20 @@ type Link = Pick<Definition, "name" | "follows">;
 /** A definition with the versions of its calendars that are in force. */
 export type Bound<Given = Definition> = Given & WithCalendars & { calendarKeys: string | null };
 
+async function holdEveryCalendar(session: Session): ReturnType<typeof holdCalendars> {
+  await lockCalendars(session, "bind");
+  return listCalendarKeys(session);
+}
+
 /** A calendar that does not exist is bound as missing, and is bound anew when it is created. */
 export async function bindCalendars<Given extends Pick<Definition, "timingOptions">>(
   session: Session,
   definitions: Given[],
+  readKeys: typeof holdCalendars = holdEveryCalendar,
 ): Promise<Bound<Given>[]> {
   const named = definitions.map((definition) => optionsIn(definition).except);
-  if (named.some(Boolean)) await lockCalendars(session, "bind");
-  const stored = named.some(Boolean) ? await listCalendarKeys(session) : [];
+  const wanted = [...new Set(named.flatMap((names) => names ?? []))];
+  const stored = wanted.length > 0 ? await readKeys(session, wanted) : [];
   const keys = new Map(stored.map(({ name, key }) => [name, key]));
   const textOf = (names: string[]): string =>
     JSON.stringify(Object.fromEntries(names.map((name) => [name, keys.get(name) ?? null])));
@@ -74,14 +80,22 @@ export async function calendarFaults(session: Session, { calendars = {} }: WithC
   return missing.map((name) => `There is no calendar named ${quoted(name)}.${didYouMean(name, known)}`);
 }
 
+/** Whether a stored schedule is to follow another than it did. A new one cannot race into a circle, as none can see it yet. */
+async function relinks(session: Session, definitions: Link[]): Promise<boolean> {
+  const wanted = new Map(definitions.flatMap(({ name, follows }) => (follows ? [[name, follows]] : [])));
+  const stored = wanted.size > 0 ? await listUpstreams(session, [...wanted.keys()]) : [];
+  return stored.some(({ name, follows }) => wanted.has(name) && wanted.get(name) !== follows);
+}
+
 /** For a call, which is refused where a declaration is stored and waits for what it names. */
 export async function bindStrictly(
   session: Session,
   definitions: Definition[],
   isList: boolean = false,
 ): Promise<Bound[]> {
-  const bound = await bindCalendars(session, definitions);
-  if (definitions.some(({ follows }) => follows)) await lockChains(session);
+  // The transaction may be an application's, and stay open for long, so it locks no more than it must.
+  const bound = await bindCalendars(session, definitions, holdCalendars);
+  if (await relinks(session, definitions)) await lockChains(session);
   const links = await withStoredLinks(session, definitions);
   const [circles, names] = [findCircles(links), new Set(links.map(({ name }) => name))];
 

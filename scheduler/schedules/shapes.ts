@@ -27,6 +27,7 @@ export const scheduleSchema = z.object({
   ...shownOptionsSchema.shape,
   input: z.unknown(),
   queue: z.string(),
+  priority: z.int().nullable().describe("Null for the job type's"),
   grace: z.int().describe("In milliseconds"),
   spread: z.int().nullable().describe("In milliseconds"),
   catchUpWindow: z.int().nullable().describe("In milliseconds. Null for the default, a day"),

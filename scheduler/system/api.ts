@@ -1,4 +1,5 @@
 import type { IncidentKind } from "../../db/vocabulary.ts";
+import type { ActorOptions } from "../fields.ts";
 import type { AttentionItem } from "../incidents/attention.ts";
 import type { Page } from "../paging.ts";
 import type { AttentionQuery, AuditQuery, TaskQuery } from "./requests.ts";
@@ -17,6 +18,10 @@ export interface SystemApi {
   attention(query?: AttentionQuery): Promise<AttentionItem[]>;
   /** How many incidents of each kind are worth an alert. */
   incidentCounts(): Promise<Record<IncidentKind, number>>;
+  /** The database's stamp, and why this node does not work there, if it does not. */
+  environment(): Promise<{ name: string | null; halt: string | null }>;
+  /** Restamps the database with this process's environment. Gives the one that it had. */
+  adopt(options?: ActorOptions): Promise<string | null>;
   /** Never throws, and answers within a few seconds. */
   health(): Promise<Health>;
 }

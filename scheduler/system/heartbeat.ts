@@ -12,13 +12,20 @@ import { reconcile } from "../declarations/reconcile.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { withStoredLinks } from "../schedules/references.ts";
+import { checkStamp } from "./environment.ts";
+
+interface HeartbeatHost {
+  rescue(): Promise<void>;
+  condition(): NodeCondition;
+  /** The database has come to belong to another environment. */
+  onRestamped(): void;
+}
 
 /** Keeps this node on the roster, and acts on the departure of others. */
 export class Heartbeat {
   readonly loop: Loop;
   readonly #context: Context;
-  readonly #rescue: () => Promise<void>;
-  readonly #condition: () => NodeCondition;
+  readonly #host: HeartbeatHost;
   readonly #intervalMs: number;
   #declarations: CheckedDeclarations = {
     definitions: [],
@@ -30,10 +37,9 @@ export class Heartbeat {
   #lastBeatMs = 0;
   #judgesOthersFromMs = 0;
 
-  constructor(context: Context, rescue: () => Promise<void>, condition: () => NodeCondition) {
+  constructor(context: Context, host: HeartbeatHost) {
     this.#context = context;
-    this.#rescue = rescue;
-    this.#condition = condition;
+    this.#host = host;
     this.#intervalMs = context.settings.lease / 3;
     this.loop = new Loop(context, {
       name: "heartbeat",
@@ -100,7 +106,14 @@ export class Heartbeat {
 
   async #step(): Promise<number | void> {
     const { database, nodeId, settings, signals, clock } = this.#context;
-    const news = await beat(database, nodeId, settings.lease, { hears: signals.hears, ...this.#condition() });
+    const news = await beat(database, nodeId, settings.lease, {
+      hears: signals.hears,
+      ...this.#host.condition(),
+    });
+    const { environment } = settings;
+    if (news?.stamp !== (environment ?? null) && (await checkStamp(database, environment))) {
+      return this.#host.onRestamped();
+    }
     if (!news) {
       await this.#register();
       return 0;
@@ -112,7 +125,7 @@ export class Heartbeat {
     this.#lastBeatMs = nowMs;
     if (nowMs < this.#judgesOthersFromMs) return;
 
-    if (news.hasLapsedJobs) await this.#rescue();
+    if (news.hasLapsedJobs) await this.#host.rescue();
     if (news.roster !== this.#roster) {
       this.#roster = await reconcile(this.#context, new Set(), this.#declarations.calendars);
     }

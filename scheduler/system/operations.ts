@@ -1,11 +1,14 @@
 import { listAudit } from "../../db/queries/system/audit.ts";
+import { readStamp } from "../../db/queries/system/environment.ts";
 import { listNodes, type NodeCondition, type StoredNode } from "../../db/queries/system/nodes.ts";
 import { listTaskLines } from "../../db/queries/system/task-lines.ts";
+import { actorOf } from "../fields.ts";
 import { countIncidents, listAttention } from "../incidents/attention.ts";
 import { pageOf, windowOf } from "../paging.ts";
 import { parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
 import type { AuditApi, SystemApi } from "./api.ts";
+import { adoptDatabase } from "./environment.ts";
 import { attentionQuerySchema, auditQuerySchema, taskQuerySchema } from "./requests.ts";
 import type { Health, NodeInfo } from "./shapes.ts";
 
@@ -38,8 +41,8 @@ export function createAuditApi({ database }: Context): AuditApi {
 }
 
 export function createSystemApi(
-  { database, nodeId }: Context,
-  own: { condition: NodeCondition | undefined; health(): Promise<Health> },
+  { database, nodeId, settings }: Context,
+  own: { condition: NodeCondition | undefined; halt: string | undefined; health(): Promise<Health> },
 ): SystemApi {
   return {
     async nodes() {
@@ -58,6 +61,10 @@ export function createSystemApi(
       const { lines, count } = await listTaskLines(database, checked.task, windowOf(checked));
       return pageOf(lines, count, checked);
     },
+
+    environment: async () => ({ name: await readStamp(database), halt: own.halt ?? null }),
+
+    adopt: async (options) => adoptDatabase(database, settings.environment ?? null, actorOf(options)),
 
     health: () => own.health(),
   };

@@ -18,8 +18,8 @@ export interface Unresolvable {
   message: string;
 }
 
-/** Enables schedules whose pause has run out, and gives the ticks that it settled on the way. */
-export type EndPauses = (context: Context, names: string[]) => Promise<TickCounts>;
+/** Enables schedules whose pause has run out, but for locked ones. Gives how many, and the ticks that it settled on the way. */
+export type EndPauses = (context: Context, names: string[]) => Promise<{ found: number; counts: TickCounts }>;
 
 interface Pass {
   /** How many schedules it advanced. */
@@ -75,9 +75,12 @@ function describe({ counts }: Pass): string {
   ]);
 }
 
-async function* dueBatches({ database }: Context, goOn: () => boolean): AsyncGenerator<DueSchedule[]> {
+async function* dueBatches(
+  { database, settings }: Context,
+  goOn: () => boolean,
+): AsyncGenerator<DueSchedule[]> {
   let due: DueSchedule[] = [];
-  do yield (due = await findDue(database, dueBatchSize, due.at(-1)));
+  do yield (due = await findDue(database, settings.environment, dueBatchSize, due.at(-1)));
   while (goOn() && due.length === dueBatchSize);
 }
 
@@ -97,8 +100,8 @@ export async function makePass(
   await Promise.all([settleBatches(), settleBatches()]);
 
   for (const names of inBatches(pass.resuming)) {
-    const counts = await endPauses(context, names);
-    pass.settled += names.length;
+    const { found, counts } = await endPauses(context, names);
+    pass.settled += found;
     if (Object.keys(counts).length > 0) pass.counts.push(counts);
   }
   if (pass.counts.length > 0) await recordLine(describe(pass));

@@ -1,4 +1,4 @@
-import { findNextDue } from "../../db/queries/schedules/due.ts";
+import { findNextDue, timeToLaterDue } from "../../db/queries/schedules/due.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { quoted } from "../words.ts";
@@ -62,7 +62,10 @@ export class Scheduler {
     const cursorMs = next?.cursor.getTime();
     if (!isBlocked || cursorMs === undefined) this.#blockage = undefined;
     else if (cursorMs !== this.#blockage?.cursorMs) this.#blockage = { cursorMs, sinceMs: clock.elapsedMs() };
-    return isBlocked ? backoffMs(this.#blockedPasses) : waitMs;
+    if (!isBlocked) return waitMs;
+    const pauseMs = backoffMs(this.#blockedPasses);
+    // The other schedules' ticks must not wait for the end of a long pause.
+    return pauseMs < 16 ? pauseMs : Math.min(pauseMs, (await timeToLaterDue(database)) ?? Infinity);
   }
 
   #noteUnresolvable(schedules: Unresolvable[]): void {

@@ -6,6 +6,7 @@ import type { TickbookConfig } from "../../scheduler/config.ts";
 import { messageOf, TickbookError } from "../../scheduler/errors.ts";
 import * as library from "../../scheduler/index.ts";
 import { isObject } from "./file-entry.ts";
+import { forgetNativeModules } from "./native-modules.ts";
 
 /** Compiled where this file is, and otherwise the source. */
 const testingEntry = join(
@@ -25,6 +26,7 @@ function whereThrown(error: unknown, directory: string): string {
 }
 
 function readingAfresh(path: string, onFile: (file: string) => void): JitiOptions {
+  forgetNativeModules(onFile);
   const compiler = createJiti(path, { fsCache: false });
   return {
     moduleCache: false,
@@ -38,7 +40,10 @@ function readingAfresh(path: string, onFile: (file: string) => void): JitiOption
 }
 
 /** With `onFile`, the user's files are read again even if they were before, and each is reported. */
-export async function importConfig(path: string, onFile?: (file: string) => void): Promise<TickbookConfig> {
+export async function importModule(
+  path: string,
+  onFile?: (file: string) => void,
+): Promise<{ default?: unknown; __esModule?: boolean }> {
   const jiti = createJiti(path, {
     // With npx or a global install, the user's folder has no `tickbook` to resolve.
     virtualModules: { tickbook: library, "server-only": {} },
@@ -50,10 +55,14 @@ export async function importConfig(path: string, onFile?: (file: string) => void
     fsCache: existsSync(join(dirname(path), "node_modules")),
     ...(onFile && readingAfresh(path, onFile)),
   });
+  return jiti.import(path);
+}
+
+export async function importConfig(path: string, onFile?: (file: string) => void): Promise<TickbookConfig> {
   const label = basename(path);
   let config: unknown;
   try {
-    const exported = await jiti.import<{ default?: unknown; __esModule?: boolean }>(path);
+    const exported = await importModule(path, onFile);
     // jiti answers `default` with the whole module where there is none, which only CommonJS means.
     config = await (exported.__esModule && !("default" in exported) ? undefined : exported.default);
   } catch (error) {

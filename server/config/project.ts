@@ -44,15 +44,21 @@ function withLastGoodTypes(file: SchedulesFile, previous: SchedulesFile): Schedu
   return { ...file, jobs: [...file.jobs, ...previous.jobs.filter((type) => lacking.has(type.name))] };
 }
 
-export async function loadProject(location: ProjectLocation): Promise<Project> {
+/** With `onFile`, the user's files are read afresh, and each is reported that could change the project. */
+export async function loadProject(
+  location: ProjectLocation,
+  onFile?: (file: string) => void,
+): Promise<Project> {
   const paths = locateFiles(location);
-  const config: TickbookConfig = paths.config ? await importConfig(paths.config) : {};
+  for (const name of onFile ? configNames : []) onFile!(paths.config ?? join(dirname(paths.schedules), name));
+  onFile?.(paths.schedules);
+  const config: TickbookConfig = paths.config ? await importConfig(paths.config, onFile) : {};
   const { jobs = [], schedules = [], calendars = [] } = config;
   const noFile: SchedulesFile = { jobs: [], entries: [], calendars: [] };
   let file = noFile;
   let hadFile = false;
 
-  async function readDeclarations(): Promise<Required<Declarations>> {
+  async function readDeclarations(): Promise<Required<Omit<Declarations, "middleware">>> {
     // A file that has vanished, or a link to nothing, is a fault. Taking it as empty would retire its schedules.
     const expectsFile = hadFile || lstatSync(paths.schedules, { throwIfNoEntry: false }) !== undefined;
     const read = expectsFile ? await readSchedulesFile(paths.schedules, jobs) : noFile;
@@ -68,7 +74,15 @@ export async function loadProject(location: ProjectLocation): Promise<Project> {
   }
 
   return {
-    options: { ...config, ...(await readDeclarations()), schedules, calendars },
+    options: {
+      isolationModule: paths.config,
+      ...config,
+      // One config serves every deployment, so the variable has the last word.
+      environment: process.env.TICKBOOK_ENVIRONMENT?.trim() || config.environment,
+      ...(await readDeclarations()),
+      schedules,
+      calendars,
+    },
     sources: [paths.config, paths.schedules].filter((path): path is string => !!path && existsSync(path)),
     schedulesLabel: basename(paths.schedules),
     reloadDeclarations: readDeclarations,

@@ -6,8 +6,14 @@ import {
   jobSelectionSchema,
   logQuerySchema,
 } from "../../scheduler/jobs/requests.ts";
-import { attemptSchema, jobCountsSchema, jobSchema, logLineSchema } from "../../scheduler/jobs/shapes.ts";
-import { jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
+import {
+  attemptSchema,
+  enqueuedSchema,
+  jobCountsSchema,
+  jobSchema,
+  logLineSchema,
+} from "../../scheduler/jobs/shapes.ts";
+import { notFound, operation, pageSchema } from "./operation.ts";
 
 export const listJobs = operation({
   method: "GET",
@@ -36,7 +42,7 @@ export const enqueueJob = operation({
   // Choosing a job's input is as much power as creating a schedule.
   role: "admin",
   body: jobRequestSchema,
-  response: jobIdSchema,
+  response: enqueuedSchema,
   handle: ({ tickbook, actor, body: { job, input, ...options } }) =>
     tickbook.jobs.enqueue(job, input, { ...options, actor }),
 });

@@ -9,6 +9,7 @@ import {
   previewOptionsSchema,
   scheduleFilterSchema,
   scheduleQuerySchema,
+  scheduleSelectionSchema,
 } from "../../scheduler/schedules/requests.ts";
 import { scheduleSchema } from "../../scheduler/schedules/shapes.ts";
 import { nameOfId } from "../http/route.ts";
@@ -134,6 +135,16 @@ export const replayMissed = operation({
   response: z.object({ affected: z.int(), unchanged: z.int() }),
   handle: ({ tickbook, actor, body }) =>
     tickbook.schedules.replayMissed({ filter: { ...body, status: "unmade" } }, { actor }),
+});
+
+export const removeSchedules = operation({
+  method: "POST",
+  path: "/api/remove-schedules",
+  summary: "Delete a selection of schedules",
+  role: "admin",
+  body: scheduleSelectionSchema,
+  response: z.object({ affected: z.int(), unchanged: z.int() }),
+  handle: ({ tickbook, actor, body }) => tickbook.schedules.removeMany(body, { actor }),
 });
 
 export const putOverride = operation({

@@ -36,7 +36,7 @@ const duration: Conversion<number> = {
 /** Anything else goes as it was typed, to be refused. */
 const count: Conversion<number> = {
   toText: String,
-  fromText: (text) => (/^\d+$/.test(text) ? Number(text) : text),
+  fromText: (text) => (/^-?\d+$/.test(text) ? Number(text) : text),
 };
 
 /** A time that was typed is in the schedule's zone. A bad zone has an error of its own. */
@@ -68,6 +68,7 @@ const conversions: { [Name in Exclude<Field, TextField>]: Conversion<NonNullable
   catchUpWindow: duration,
   deadline: duration,
   maxRuns: count,
+  priority: count,
   disableAfterFailures: count,
   startAt: instant,
   endAt: instant,

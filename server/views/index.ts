@@ -8,7 +8,7 @@ import { backfillPlanView, bookView } from "./book.ts";
 import { calendarsView } from "./calendars.ts";
 import { jobRowsView, jobsView, jobView, logView } from "./jobs.ts";
 import { editorView, recurringView, scheduleNamesView, scheduleRowsView, scheduleView } from "./schedules.ts";
-import { auditView, queuesView, systemView } from "./system.ts";
+import { auditView, environmentView, queuesView, systemView } from "./system.ts";
 import { laneRowsView, timelineView } from "./timeline.ts";
 import { forRole, type View } from "./view.ts";
 
@@ -32,6 +32,7 @@ const views = {
   audit: auditView,
   access: accessView,
   shell: shellView,
+  environment: environmentView,
 };
 
 export type ViewName = keyof typeof views;

@@ -4,18 +4,19 @@ import type { Tickbook } from "../../scheduler/api.ts";
 import { jobFilterSchema, jobQuerySchema, logQuerySchema } from "../../scheduler/jobs/requests.ts";
 import type { Job, Queue } from "../../scheduler/jobs/shapes.ts";
 import type { NodeInfo } from "../../scheduler/system/shapes.ts";
+import { usualDurationMs } from "../../scheduler/usual-duration.ts";
 import { keysSchema, mostKeys } from "./found-rows.ts";
 import { holdOn, type Hold, type Surroundings } from "./holds.ts";
 import { jobTypeNames, policiesOf } from "./job-types.ts";
 import { defineView, together } from "./view.ts";
 
 /** Without what may be a megabyte. */
-export type JobRow = Omit<Job, "input" | "result" | "error"> & {
+export type JobRow = Omit<Job, "input" | "result" | "error" | "checkpoint"> & {
   errorMessage: string | null;
   hold: Hold | null;
 };
 
-function rowOf({ input, result, error, ...job }: Job, surroundings: Surroundings): JobRow {
+function rowOf({ input, result, error, checkpoint, ...job }: Job, surroundings: Surroundings): JobRow {
   return { ...job, errorMessage: error?.message.slice(0, 300) ?? null, hold: holdOn(job, surroundings) };
 }
 
@@ -63,7 +64,10 @@ export const jobView = defineView(z.strictObject({ id: z.string() }), async (tic
     ...parts,
     job,
     schedule: schedule && { name: schedule.name, timeZone: schedule.timeZone },
-    policies: policiesOf(tickbook, job.job),
+    usualMs: schedule && usualDurationMs(schedule.recent),
+    policies: policiesOf(tickbook, job.job).filter(
+      ({ policy }) => policy !== "priority" && policy !== "group",
+    ),
     hold: surroundings && holdOn(job, surroundings),
   };
 });

@@ -43,3 +43,5 @@ export const systemView = defineView(taskQuerySchema, async (tickbook, query) =>
 });
 
 export const auditView = defineView(auditQuerySchema, (tickbook, query) => tickbook.audit.list(query));
+
+export const environmentView = defineView(z.strictObject({}), (tickbook) => tickbook.system.environment());

@@ -1,4 +1,4 @@
-import { Ban, Check, Play, Undo2, Unplug, X } from "lucide-react";
+import { Ban, Check, Hourglass, Play, Undo2, Unplug, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type BadgeLook } from "@/components/ui/badge";
 import { Panel, PanelNote } from "@/components/ui/panel";
@@ -15,6 +15,7 @@ const looks: Record<AttemptOutcome, BadgeLook> = {
   crashed: { tone: "danger", icon: Unplug },
   cancelled: { tone: "neutral", icon: Ban },
   interrupted: { tone: "neutral", icon: Undo2 },
+  postponed: { tone: "neutral", icon: Hourglass },
 };
 
 interface AttemptsPanelProps {

@@ -8,6 +8,7 @@ import { Callout } from "@/components/ui/callout";
 import { Dash, Fact, Facts } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
 import { Panel } from "@/components/ui/panel";
+import { formatDuration } from "@/components/ui/time/format";
 import { RelativeTime, runDuration, TickTime } from "@/components/ui/time/time";
 import { knownZone } from "@/components/ui/time/wall-time";
 import type { ViewData } from "@/server/views/index";
@@ -49,7 +50,11 @@ export function JobNotice({ details: { job, hold } }: { details: JobDetails }): 
   );
 }
 
-export function JobFacts({ details: { job, schedule, policies } }: { details: JobDetails }): ReactNode {
+export function JobFacts({
+  details: { job, schedule, policies, usualMs },
+}: {
+  details: JobDetails;
+}): ReactNode {
   const timeZone = knownZone(schedule?.timeZone ?? "UTC");
   const times = { Created: job.createdAt, Started: job.startedAt, Finished: job.finishedAt };
   return (
@@ -71,12 +76,24 @@ export function JobFacts({ details: { job, schedule, policies } }: { details: Jo
           <span className="text-muted">{timeZone}</span>
         </Fact>
         <TypeAndQueueFacts job={job.job} queue={job.queue} />
+        {job.key !== null && (
+          <Fact label="Key">
+            <Link href={paths.jobs({ q: job.key.slice(0, 400) })} className="link">
+              {job.key}
+            </Link>
+          </Fact>
+        )}
+        {job.priority !== 0 && <Fact label="Priority">{job.priority}</Fact>}
+        {job.group !== null && <Fact label="Group">{job.group}</Fact>}
         {Object.entries(times).map(([label, at]) => (
           <Fact key={label} label={label}>
             {at ? <RelativeTime at={at} timeZone={timeZone} /> : <Dash />}
           </Fact>
         ))}
-        <Fact label="Duration">{runDuration(job) || <Dash />}</Fact>
+        <Fact label="Duration">
+          {runDuration(job) || <Dash />}
+          {usualMs !== null && <span className="text-muted"> · usually {formatDuration(usualMs)}</span>}
+        </Fact>
         <PolicyFacts policies={policies} />
       </Facts>
     </Panel>

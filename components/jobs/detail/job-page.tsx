@@ -3,6 +3,7 @@
 import { useState, type ReactNode } from "react";
 import { AuditPanel } from "@/components/audit/audit-panel";
 import { JobButton } from "@/components/jobs/job-button";
+import { ProgressBar } from "@/components/jobs/progress-bar";
 import { useLiveView } from "@/components/live/use-live-view";
 import { OutcomeBadge } from "@/components/outcomes/outcome-badge";
 import { paths } from "@/components/paths";
@@ -55,12 +56,20 @@ export function JobPage({
           <>
             <JobFacts details={details} />
             <JsonPanel title="Input" value={job.input} />
+            <JsonPanel title="Checkpoint" value={job.checkpoint ?? undefined} />
             {audit.totalCount > 0 && (
               <AuditPanel trail={audit} href={paths.audit({ target: job.id, targetType: "job" })} />
             )}
           </>
         }
       >
+        {job.progress && (
+          <Panel title={job.state === "Processing" ? "Progress" : "Where it stopped"}>
+            <div className="px-4 py-3">
+              <ProgressBar {...job} progress={job.progress} />
+            </div>
+          </Panel>
+        )}
         {attempt ? (
           <AttemptsPanel
             attempts={attempts}

@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
 import { JobButton } from "@/components/jobs/job-button";
+import { ProgressBar } from "@/components/jobs/progress-bar";
 import { whyWaiting } from "@/components/jobs/why-waiting";
 import { OutcomeBadge } from "@/components/outcomes/outcome-badge";
 import { paths } from "@/components/paths";
+import { Badge } from "@/components/ui/badge";
 import { NameLink } from "@/components/ui/name-link";
 import type { Column } from "@/components/ui/table/table";
 import { RelativeTime, runDuration } from "@/components/ui/time/time";
@@ -22,7 +24,13 @@ export const jobColumns: Column<JobRow>[] = [
     name: "Job",
     width: "w-1/7",
     stacked: "stacked:grow stacked:basis-[calc(100%-8rem)]",
-    cell: (job) => <NameLink href={paths.job(job.id)} name={`Job ${job.id}`} detail={job.job} />,
+    cell: (job) => (
+      <NameLink
+        href={paths.job(job.id)}
+        name={`Job ${job.id}`}
+        detail={job.key ? `${job.job} · ${job.key}` : job.job}
+      />
+    ),
   },
   {
     name: "State",
@@ -30,7 +38,16 @@ export const jobColumns: Column<JobRow>[] = [
     cell: (job) => (
       <div className="flex items-center gap-2">
         <OutcomeBadge outcome={job.state} />
-        <span className="line-clamp-2 wrap-anywhere text-muted">{remarkOn(job)}</span>
+        {job.priority !== 0 && job.finishedAt === null && (
+          <Badge tone="neutral">Priority {job.priority}</Badge>
+        )}
+        {job.state === "Processing" && job.progress && !job.cancelRequested ? (
+          <div className="w-0 grow">
+            <ProgressBar {...job} progress={job.progress} />
+          </div>
+        ) : (
+          <span className="line-clamp-2 wrap-anywhere text-muted">{remarkOn(job)}</span>
+        )}
       </div>
     ),
   },

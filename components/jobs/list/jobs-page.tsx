@@ -70,7 +70,11 @@ export function JobsPage({ initial }: { initial: Snapshot<"jobs"> }): ReactNode 
         tabs={[{ value: null, label: "All", tone: "neutral", ...all }, ...tabs]}
       />
       <FilterBar>
-        <SearchBox label="Search by name, job type or id" value={filters.q} onChange={(q) => refine({ q })} />
+        <SearchBox
+          label="Search by name, job type, key or id"
+          value={filters.q}
+          onChange={(q) => refine({ q })}
+        />
         <FilterSelect
           noun="job type"
           value={filters.job}

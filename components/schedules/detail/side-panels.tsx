@@ -93,6 +93,7 @@ function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDe
     spreadOffset,
     disableAfterFailures,
     deadline,
+    priority,
     catchUpWindow,
     timeZone,
   } = schedule;
@@ -107,6 +108,7 @@ function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDe
     ),
     Spread:
       spread && `Starts ${formatDuration(spreadOffset)} after its tick, within ${formatDuration(spread)}`,
+    Priority: priority !== null && String(priority),
     Deadline: deadline && `${formatDuration(deadline)} after each tick`,
     "Catch up within": catchUpWindow && formatDuration(catchUpWindow),
     "Disable after": disableAfterFailures && `${counted(disableAfterFailures, "failed run")} in a row`,
@@ -137,7 +139,9 @@ export function DefinitionPanel({ details }: { details: ScheduleDetails }): Reac
           </Fact>
         ))}
         <Fact label="Grace">{formatDuration(schedule.grace)}</Fact>
-        <PolicyFacts policies={policies} />
+        <PolicyFacts
+          policies={policies.filter(({ policy }) => policy !== "priority" || schedule.priority === null)}
+        />
       </Facts>
     </Panel>
   );

@@ -166,6 +166,7 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
       defaults.grace,
     ),
     queue: text("Policies", "Queue", "Defaults to the job type’s.", ownQueue),
+    priority: text("Policies", "Priority", "Higher starts first. Defaults to the job type’s."),
     spread: text(
       "Policies",
       "Spread",

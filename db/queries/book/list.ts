@@ -53,6 +53,8 @@ interface Walk {
   through: "entries" | "jobs";
   condition: SQL;
   mayFold?: boolean;
+  /** It reads every failure on its way, so it goes no further back than it must. */
+  isSearch?: boolean;
 }
 
 function unsuccessful(states: SQL): Walk[] {
@@ -92,7 +94,8 @@ async function walksFor(session: Session, criteria: BookCriteria): Promise<Walk[
   if (q) {
     const isNamed = await isOfSchedules(session, { q });
     const byError = sql`not (${isNamed}) and ${holdsText(q, errorName, errorMessage)}`;
-    walks = [...narrowed(walks, isNamed), ...(holdsFailures ? narrowed(failures, byError) : [])];
+    const searches = narrowed(failures, byError).map((walk) => ({ ...walk, isSearch: true }));
+    walks = [...narrowed(walks, isNamed), ...(holdsFailures ? searches : [])];
   }
   if (error) walks = narrowed(walks, sql`${outcome} = 'failed' and ${errorKey} = ${error}`);
   return narrowed(walks, await isOfSchedules(session, { name, job, owner, tag }));
@@ -138,19 +141,32 @@ export async function listBook(
   after: Position | undefined,
   limit: number,
 ): Promise<ListedEntry[]> {
-  const pages = stretchesOf(await walksFor(session, criteria), criteria).map(({ rows, tick }) => {
-    const isOlder =
-      after &&
-      sql`${tick} <= ${instant(after.scheduledFor)} and (e.scheduled_for, e.schedule_id, e.seq)
-            < (${instant(after.scheduledFor)}, ${after.scheduleId}::bigint, ${after.seq}::integer)`;
-    return sql`(
-      select e.* from ${rows} and ${allOf(isOlder)}
-      order by ${tick} desc, e.schedule_id desc, e.seq desc
-      limit ${limit}
-    )`;
-  });
+  const walks = await walksFor(session, criteria);
+  function firstRowsOf(chosen: Walk[], floor?: SQL): SQL[] {
+    return stretchesOf(chosen, criteria).map(({ rows, tick }) => {
+      const isOlder =
+        after &&
+        sql`${tick} <= ${instant(after.scheduledFor)} and (e.scheduled_for, e.schedule_id, e.seq)
+              < (${instant(after.scheduledFor)}, ${after.scheduleId}::bigint, ${after.seq}::integer)`;
+      return sql`(
+        select e.* from ${rows} and ${allOf(isOlder, floor && sql`${tick} >= ${floor}`)}
+        order by ${tick} desc, e.schedule_id desc, e.seq desc
+        limit ${limit}
+      )`;
+    });
+  }
   const newestFirst = sql`order by e.scheduled_for desc, e.schedule_id desc, e.seq desc`;
+  const endOfPage = sql`coalesce((select scheduled_for from found e ${newestFirst} offset ${limit - 1} limit 1), '-infinity')`;
+  const found = firstRowsOf(walks.filter(({ isSearch }) => !isSearch));
+  const pages = [
+    sql`select * from found`,
+    ...firstRowsOf(
+      walks.filter(({ isSearch }) => isSearch),
+      endOfPage,
+    ),
+  ];
   return session.query(sql`
+    with found as (${sql.join(found, sql` union all `)})
     select ${shownColumns(session)}, s.name as schedule_name, coalesce(j.job, s.job) as job, s.owner,
            ${zoneInForce} as time_zone
     from (select * from (${sql.join(pages, sql` union all `)}) e ${newestFirst} limit ${limit}) e

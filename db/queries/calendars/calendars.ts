@@ -6,7 +6,7 @@ import type { CalendarDays } from "../../vocabulary.ts";
 
 export type StoredCalendar = typeof calendars.$inferSelect;
 
-/** Whoever changes a calendar waits for those who are binding schedules to one. Take it before any schedule's lock. */
+/** Whoever changes a calendar waits for declarations, which may name one that is missing. Take it before any schedule's lock. */
 export async function lockCalendars(session: Session, purpose: "change" | "bind"): Promise<void> {
   await session.query(advisoryLock("calendars", { shared: purpose === "bind" }));
 }
@@ -46,6 +46,17 @@ export async function releaseCalendars(
 
 export function listCalendarKeys(session: Session): Promise<{ name: string; key: string }[]> {
   return session.run((orm) => orm.select({ name: calendars.name, key: calendars.key }).from(calendars));
+}
+
+/** Keeps these calendars as they are until the transaction ends, and leaves all others free. */
+export function holdCalendars(session: Session, names: string[]): Promise<{ name: string; key: string }[]> {
+  return session.query(sql`
+    select name, key from tickbook.calendars where name = any (${arrayOf("text", names)}) order by name for share`);
+}
+
+/** Waits for those who hold it. */
+export async function lockCalendar(session: Session, name: string): Promise<void> {
+  await session.query(sql`select 1 from tickbook.calendars where name = ${name} for update`);
 }
 
 /** Of the schedule `s`, spelt for the index `schedules_with_calendars`. */

@@ -1,13 +1,8 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { allOf, arrayOf, firstRows, inMilliseconds, milliseconds } from "../../sql.ts";
-import { isClaimable } from "./states.ts";
-
-/** What a worker is able to run. */
-export interface Reach {
-  queues: readonly string[] | undefined;
-  types: readonly string[];
-}
+import { arrayOf, firstRows, inMilliseconds, milliseconds } from "../../sql.ts";
+import type { EntrySource } from "../../vocabulary.ts";
+import { dueInLane, lanes, rankings, type Reach } from "./lanes.ts";
 
 export interface ClaimRequest extends Reach {
   node: string;
@@ -36,46 +31,63 @@ export interface ClaimedJob {
   queue: string;
   scheduleName: string | null;
   scheduledForMs: number;
-  /** Its schedule's. It is read after the claim, and only for a type that needs it. */
-  timeZone?: string;
   /** JSON text; null for no input, and empty where it is large and must be read with `readInput`. */
   input: string | null;
   /** How long it has been due. */
   latenessMs: number;
   /** Since its creation, or an operator's retry. */
   ageMs: number;
+  /** What most jobs have none of. */
+  extras: {
+    source: EntrySource | null;
+    priority: number | null;
+    group: string | null;
+    traceParent: string | null;
+    hasCheckpoint: boolean;
+  } | null;
 }
 
 // A reply that overflows the socket would keep the rows locked for as long as the node is frozen.
 const inlineInputBytes = 512;
 
-/**
- * A lane is the claimable jobs of one type in one queue. This gives those within reach, each with its first `run_at`.
- * It hops through the index from lane to lane, so that one out of reach costs the same however many jobs it holds.
- */
-function lanes({ queues, types }: Reach): SQL {
-  const firstOf = (condition: SQL): SQL =>
-    sql`select queue, job, run_at from tickbook.jobs j where ${condition} order by queue, job, run_at limit 1`;
-  const isWithinReach = allOf(
-    sql`job = any (${arrayOf("text", types)})`,
-    sql`not exists (select from tickbook.paused_queues where name = queue)`,
-    queues && sql`queue = any (${arrayOf("text", queues)})`,
-  );
-  return sql`(
-    with recursive occupied as (
-      (${firstOf(isClaimable)})
-      union all
-      select next.* from occupied previous,
-        lateral (${firstOf(sql`${isClaimable} and (queue, job) > (previous.queue, previous.job)`)}) next
-    )
-    select * from occupied where ${isWithinReach}
-  ) lanes`;
+const extras = sql`
+  case when num_nonnulls(source, priority, trace_parent, checkpoint) > 0 then json_build_object(
+    'source', source, 'priority', priority, 'group', fair_group, 'traceParent', trace_parent,
+    'hasCheckpoint', checkpoint is not null
+  ) end`;
+
+/** Whether the job `j` may be claimed ahead. */
+export function mayWait({ aheadTypes }: ClaimRequest): SQL {
+  return sql`j.crashes = 0 and j.waiting_claim is null and j.job = any (${arrayOf("text", aheadTypes)})`;
 }
 
-function dueInLane({ now }: Session, job: SQL): SQL {
+/** Claims the `candidates`, which are locked, and have an `id`, a `place` and `may_wait`. */
+export function claimCandidates({ now }: Session, request: ClaimRequest): SQL {
+  const mustWait = sql`
+    crashes > 0 or job = any (${arrayOf("text", request.gatedTypes)})
+    or id not in (select id from candidates where place <= ${request.free})`;
   return sql`
-    tickbook.jobs j where ${isClaimable} and j.queue = turn.queue and j.job = ${job} and run_at <= ${now}
-    order by run_at, id`;
+    update tickbook.jobs
+    set state = 'Processing', claim = claim + 1, attempt = attempt + 1, node = ${request.node},
+        started_at = ${now}, lease_until = ${now} + ${milliseconds(request.leaseMs)},
+        fail_on_crash = job = any (${arrayOf("text", request.failOnCrashTypes)}),
+        -- Never twice in a row, or a job that kills its node could go unblamed for ever.
+        waiting_claim = case when waiting_claim is null and (${mustWait}) then claim + 1 end
+    where id = any (array(
+      -- Stops at the first job that needs a free slot, so that quicker ones cannot overtake it for ever.
+      select id from candidates
+      where (place >= (select min(place) from candidates where place > ${request.free} and not may_wait)) is not true
+    ))
+    returning id, claim, attempt, failures, crashes, job, queue, schedule_name,
+              ${inMilliseconds(sql`scheduled_for`)} as scheduled_for_ms,
+              case when octet_length(input::text) > ${inlineInputBytes} then '' else input::text end as input,
+              ${inMilliseconds(sql`${now} - run_at`)} as lateness_ms,
+              ${inMilliseconds(sql`${now} - coalesce(retried_at, created_at)`)} as age_ms,
+              ${extras} as extras`;
+}
+
+function dueInTurn(session: Session, job: SQL): SQL {
+  return dueInLane(session, sql`turn.queue`, job, rankings.plain);
 }
 
 /** How many jobs to lock in each lane of the queue whose turn it is: its part of the oldest `limit`. */
@@ -88,7 +100,7 @@ function shares(session: Session, { types, isContended }: ClaimRequest, limit: n
     union all
     select job, count(*) from (
       select lane.job
-      from unnest(turn.jobs) lane (job), lateral (select run_at, id from ${dueInLane(session, sql`lane.job`)} ${firstRows(limit)}) due
+      from unnest(turn.jobs) lane (job), lateral (select run_at, id from ${dueInTurn(session, sql`lane.job`)} ${firstRows(limit)}) due
       where cardinality(turn.jobs) > 1
       order by run_at, id
       limit ${limit}
@@ -96,48 +108,36 @@ function shares(session: Session, { types, isContended }: ClaimRequest, limit: n
     group by job`;
 }
 
-/** Gives the jobs in the order that they should start. */
-export function claimJobs(session: Session, request: ClaimRequest): Promise<ClaimedJob[]> {
-  const { now } = session;
+/**
+ * Gives the jobs in the order that they should start. It takes nothing while any due job has a priority or a group, or
+ * is of `rankedTypes`, which give it one. That is for `claimRankedJobs`.
+ */
+export function claimPlainJobs(
+  session: Session,
+  request: ClaimRequest,
+  rankedTypes: readonly string[],
+): Promise<ClaimedJob[]> {
   const limit = request.free + request.ahead;
-  const mustWait = sql`
-    crashes > 0 or job = any (${arrayOf("text", request.gatedTypes)})
-    or id not in (select id from candidates where place <= ${request.free})`;
   return session.query(sql`
     with candidates as materialized (
       select id, may_wait, row_number() over () as place
       from (
-        select queue, array_agg(job) as jobs from ${lanes(request)} where run_at <= ${now}
+        select queue, array_agg(job) as jobs,
+               bool_or(bool_or(ranking > 0 or job = any (${arrayOf("text", rankedTypes)}))) over () as meets_ranks
+        from ${lanes(request)} where run_at <= ${session.now}
         group by queue order by queue <= ${request.lastQueue}, queue
       ) turn, lateral (
         select due.* from (${shares(session, request, limit)}) share, lateral (
-          select id, run_at,
-                 crashes = 0 and waiting_claim is null and job = any (${arrayOf("text", request.aheadTypes)}) as may_wait
-          from ${dueInLane(session, sql`share.job`)}
+          select id, run_at, ${mayWait(request)} as may_wait
+          from ${dueInTurn(session, sql`share.job`)}
           limit share.size
           for update skip locked
         ) due
+        where not meets_ranks
         order by run_at, id
       ) due
       limit ${limit}
-    ), claimed as (
-      update tickbook.jobs
-      set state = 'Processing', claim = claim + 1, attempt = attempt + 1, node = ${request.node},
-          started_at = ${now}, lease_until = ${now} + ${milliseconds(request.leaseMs)},
-          fail_on_crash = job = any (${arrayOf("text", request.failOnCrashTypes)}),
-          -- Never twice in a row, or a job that kills its node could go unblamed for ever.
-          waiting_claim = case when waiting_claim is null and (${mustWait}) then claim + 1 end
-      where id = any (array(
-        -- Stops at the first job that needs a free slot, so that quicker ones cannot overtake it for ever.
-        select id from candidates
-        where (place >= (select min(place) from candidates where place > ${request.free} and not may_wait)) is not true
-      ))
-      returning id, claim, attempt, failures, crashes, job, queue, schedule_name,
-                ${inMilliseconds(sql`scheduled_for`)} as scheduled_for_ms,
-                case when octet_length(input::text) > ${inlineInputBytes} then '' else input::text end as input,
-                ${inMilliseconds(sql`${now} - run_at`)} as lateness_ms,
-                ${inMilliseconds(sql`${now} - coalesce(retried_at, created_at)`)} as age_ms
-    )
+    ), claimed as (${claimCandidates(session, request)})
     select * from claimed order by queue <= ${request.lastQueue}, queue, lateness_ms desc, id`);
 }
 
@@ -145,11 +145,4 @@ export async function readInput(session: Session, id: string): Promise<string | 
   const [job] = await session.query<{ input: string | null }>(sql`
     select input::text from tickbook.jobs where id = ${id}`);
   return job?.input ?? null;
-}
-
-/** Milliseconds until a job within reach is due, or null where none is waiting. */
-export async function timeToNextJob(session: Session, reach: Reach): Promise<number | null> {
-  const { waitMs } = await session.one<{ waitMs: number | null }>(sql`
-    select ${inMilliseconds(sql`min(run_at) - ${session.now}`)} as wait_ms from ${lanes(reach)}`);
-  return waitMs;
 }

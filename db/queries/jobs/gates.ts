@@ -1,8 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { arrayOf, firstRows, inMilliseconds, joinByKey, milliseconds, tableOf } from "../../sql.ts";
+import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf } from "../../sql.ts";
 import type { Claim } from "./leases.ts";
-import { isClaimable } from "./states.ts";
 
 export interface StoredGate {
   key: string;
@@ -37,6 +36,7 @@ export interface GateUpdate {
   keepUntil: Date;
   /** Brings the next check forward. */
   checkAt?: Date;
+  lastGroup?: string;
 }
 
 export async function saveGates(session: Session, updates: GateUpdate[]): Promise<void> {
@@ -51,31 +51,14 @@ export async function saveGates(session: Session, updates: GateUpdate[]): Promis
     holders: "json",
     keepUntil: "timestamptz",
     checkAt: "timestamptz",
+    lastGroup: "text",
   });
   await session.query(sql`
     update tickbook.gates g
     set state = given.state, holders = given.holders, keep_until = greatest(g.keep_until, given.keep_until),
-        check_at = least(g.check_at, given.check_at)
+        check_at = least(g.check_at, given.check_at), last_group = coalesce(given.last_group, g.last_group)
     from ${given}
     where g.key = given.key`);
-}
-
-export interface DueJob {
-  id: string;
-  /** JSON text; null for no input, and empty where it is large. */
-  input: string | null;
-}
-
-const largestInputBytes = 16 * 1024;
-
-/** The first jobs of a type that a worker would claim from the queue. */
-export function listDueJobs(session: Session, queue: string, job: string, limit: number): Promise<DueJob[]> {
-  return session.query(sql`
-    select id, case when octet_length(input::text) > ${largestInputBytes} then '' else input::text end as input
-    from tickbook.jobs j
-    where ${isClaimable} and queue = ${queue} and job = ${job} and run_at <= ${session.now}
-    order by run_at, id
-    ${firstRows(limit)}`);
 }
 
 /** Parks each job at its key, unless it has been claimed or cancelled meanwhile. */
@@ -90,18 +73,32 @@ export async function parkJobs(session: Session, jobs: { id: string; key: string
     where parked.id = free.id and ${joinByKey}`);
 }
 
-/** Unparks the oldest `size` jobs at each `key` of `wakes`, or all of them where that is null. */
+// The order of the index `jobs_parked`.
+const rank = sql`coalesce(-priority, 0)`;
+const group = sql`coalesce(fair_group, '')`;
+
+/**
+ * Unparks `size` jobs at each `key` of `wakes`, or all of them where that is null: by priority, then with the groups in
+ * turn, and then the oldest.
+ */
 function unpark(wakes: SQL): SQL {
+  const parked = (condition: SQL): SQL => sql`
+    tickbook.jobs
+    where waiting_for = wake.key and queue not in (select name from tickbook.paused_queues) and ${condition}
+    order by ${rank}, ${group}, run_at, id`;
+  const firstOf = (condition: SQL): SQL =>
+    sql`select * from (select id from ${parked(condition)} limit size for no key update skip locked) first`;
+  const isNext = sql`${rank} = top.rank and ${group} > top.last_group`;
   return sql`
     update tickbook.jobs set waiting_for = null
     where id = any (array(
-      select id from ${wakes}, lateral (
-        select id from tickbook.jobs
-        where waiting_for = key and queue not in (select name from tickbook.paused_queues)
-        order by run_at, id
-        limit size
-        for no key update skip locked
-      ) oldest
+      select id from ${wakes} wake left join lateral (
+        select last_group, (select ${rank} from ${parked(sql`true`)} limit 1) as rank
+        from tickbook.gates where key = wake.key and last_group is not null
+        offset 0
+      ) top on true, lateral (
+        ${firstOf(isNext)} union all ${firstOf(sql`(${isNext}) is not true`)} limit size
+      ) next
     ))
     returning id`;
 }
@@ -109,7 +106,7 @@ function unpark(wakes: SQL): SQL {
 /** Wakes one job for each time that a key is given. Tells whether there was any. */
 export async function wakeParked(session: Session, keys: string[]): Promise<boolean> {
   if (keys.length === 0) return false;
-  const wakes = sql`(select key, count(*) as size from unnest(${arrayOf("text", keys)}) key group by key) wake`;
+  const wakes = sql`(select key, count(*) as size from unnest(${arrayOf("text", keys)}) key group by key)`;
   return (await session.query(unpark(wakes))).length > 0;
 }
 

@@ -1,6 +1,6 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf } from "../../sql.ts";
+import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf, waitsAtMost } from "../../sql.ts";
 import type { ClaimedJob } from "./claim.ts";
 
 /** One claim of one job: the fence of every write that a worker makes. */
@@ -47,14 +47,26 @@ export function renewLeases(session: Session, claims: Claim[], leaseMs: number):
 }
 
 /** Notes that their handlers begin. Gives the ids of the jobs whose claim still holds. */
-export async function markBegun(session: Session, claims: Claim[]): Promise<Set<string>> {
+export async function markBegun(
+  session: Session,
+  claims: Claim[],
+  lockWaitMs?: number,
+): Promise<Set<string>> {
   if (claims.length === 0) return new Set();
   const marked = await session.query<{ id: string }>(sql`
     update tickbook.jobs j set waiting_claim = null
     from ${tableOf("held", claims, claimColumns)}
-    where ${holdsClaim("held")}
+    where ${holdsClaim("held")} ${lockWaitMs ? sql`and ${waitsAtMost(lockWaitMs)}` : sql``}
     returning j.id`);
   return new Set(marked.map(({ id }) => id));
+}
+
+/** The ids of those jobs that another transaction has locked. */
+export async function findLocked(session: Session, ids: string[]): Promise<string[]> {
+  const given = sql`select id from tickbook.jobs where id = any (${arrayOf("bigint", ids)})`;
+  const locked = await session.query<{ id: string }>(sql`
+    ${given} except select id from (${given} for no key update skip locked) free`);
+  return locked.map(({ id }) => id);
 }
 
 /** Every claim that the database has under the node's name. */

@@ -1,29 +1,30 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { allOf, arrayOf, holdsText, instant, windowed, type Window } from "../../sql.ts";
-import type { AttemptOutcome, JobState, StoredError } from "../../vocabulary.ts";
+import type { AttemptOutcome, JobProgress, JobState, StoredError } from "../../vocabulary.ts";
 import { jobIdIn } from "./ids.ts";
 import { currentOutcome, isInState, shownState } from "./states.ts";
 
 export interface JobCriteria {
   ids?: readonly string[];
   exceptIds?: readonly string[];
-  /** Part of the schedule's name or the job type, or the id of a job, which is then listed first. */
+  /** Part of the schedule's name, the job type or the key, or the id of a job, which is then listed first. */
   q?: string;
   schedule?: string;
   state?: JobState;
   job?: string;
   queue?: string;
+  key?: string;
   from?: Date;
   to?: Date;
 }
 
 export function jobMatches(session: Session, criteria: JobCriteria): SQL {
-  const { ids, exceptIds, q, schedule, state, job, queue, from, to } = criteria;
+  const { ids, exceptIds, q, schedule, state, job, queue, key, from, to } = criteria;
   return allOf(
     ids && sql`j.id = any (${arrayOf("bigint", ids)})`,
     exceptIds && sql`j.id <> all (${arrayOf("bigint", exceptIds)})`,
-    q && sql`j.id = ${jobIdIn(q)}::bigint or ${holdsText(q, sql`j.schedule_name`, sql`j.job`)}`,
+    q && sql`j.id = ${jobIdIn(q)}::bigint or ${holdsText(q, sql`j.schedule_name`, sql`j.job`, sql`j.key`)}`,
     // Live and finished jobs have an index each.
     schedule &&
       sql`j.schedule_name = ${schedule} and j.finished_at is null
@@ -31,6 +32,7 @@ export function jobMatches(session: Session, criteria: JobCriteria): SQL {
     state && isInState(session, state),
     job && sql`j.job = ${job}`,
     queue && sql`j.queue = ${queue}`,
+    key && sql`j.key = ${key}`,
     from && sql`j.created_at >= ${instant(from)}`,
     to && sql`j.created_at < ${instant(to)}`,
   );
@@ -56,6 +58,12 @@ export interface StoredJob {
   waitingFor: string | null;
   cancelRequested: boolean;
   cancelledBy: string | null;
+  key: string | null;
+  /** Null where it is its type's. */
+  priority: number | null;
+  group: string | null;
+  progress: JobProgress | null;
+  checkpoint: unknown;
 }
 
 export function listJobs(session: Session, criteria: JobCriteria, window: Window): Promise<StoredJob[]> {
@@ -64,7 +72,11 @@ export function listJobs(session: Session, criteria: JobCriteria, window: Window
     select id, job, schedule_name, scheduled_for, queue, input::text, ${shownState(session)} as state, attempt,
            created_at, run_at, started_at, finished_at, result, deleted_reason, waiting_for,
            case when state <> 'Processing' then error end as error,
-           state = 'Processing' and cancelled_by is not null as cancel_requested, cancelled_by
+           state = 'Processing' and cancelled_by is not null as cancel_requested, cancelled_by,
+           key, priority, nullif(fair_group, '') as "group", checkpoint,
+           -- That of an earlier attempt says nothing of this one.
+           case when (progress ->> 'claim')::integer = claim and state not in ('Enqueued', 'Completed')
+                then progress::jsonb - 'claim' end as progress
     from tickbook.jobs j
     where ${jobMatches(session, criteria)}
     order by ${sought ? sql`j.id <> ${sought},` : sql``} j.id desc

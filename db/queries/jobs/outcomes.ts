@@ -1,6 +1,6 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { milliseconds, tableOf } from "../../sql.ts";
+import { milliseconds, tableOf, waitsAtMost } from "../../sql.ts";
 import type { AttemptOutcome, FinalState } from "../../vocabulary.ts";
 import { claimColumns, holdsClaim, type Claim } from "./leases.ts";
 
@@ -59,7 +59,7 @@ function endedAt({ now }: Session): SQL {
 }
 
 /** What `writeAnyOutcomes` comes to where all have completed, as in most batches. It is an eighth faster. */
-function writeCompletions(session: Session, outcomes: Outcome[]): SQL {
+function writeCompletions(session: Session, outcomes: Outcome[], isWritable: SQL): SQL {
   const { result, waitedMs, ranMs } = outcomeColumns;
   return sql`
     with stored as (
@@ -67,12 +67,12 @@ function writeCompletions(session: Session, outcomes: Outcome[]): SQL {
       set state = 'Completed', lease_until = null, waiting_claim = null, error = null, result = o.result,
           started_at = ${startedAt}, finished_at = ${endedAt(session)}
       from ${tableOf("o", outcomes, { ...claimColumns, result, waitedMs, ranMs })}
-      where ${holdsClaim("o")}
+      where ${isWritable}
       returning j.id, j.state, o.ordinal
     )`;
 }
 
-function writeAnyOutcomes(session: Session, outcomes: Outcome[]): SQL {
+function writeAnyOutcomes(session: Session, outcomes: Outcome[], isWritable: SQL): SQL {
   const { now } = session;
   const goesOn = sql`(o.state = 'Enqueued' and j.cancelled_by is null)`;
   const isCancelled = sql`(j.cancelled_by is not null and o.state <> 'Completed')`;
@@ -94,7 +94,7 @@ function writeAnyOutcomes(session: Session, outcomes: Outcome[]): SQL {
           error = case when o.attempt_outcome is null then coalesce(o.error, j.error) else o.error end,
           result = o.result
       from ${tableOf("o", outcomes, outcomeColumns)}
-      where ${holdsClaim("o")}
+      where ${isWritable}
       returning j.id, j.state, j.attempt, j.node, j.started_at, j.error, o.attempt_outcome, o.ran_ms, o.ordinal
     ), archived as (
       -- The job's row tells the story of a last attempt, but for how a node came to drop it.
@@ -107,13 +107,18 @@ function writeAnyOutcomes(session: Session, outcomes: Outcome[]): SQL {
 }
 
 /** Writes each outcome whose claim still holds. A job that was cancelled meanwhile becomes Deleted, unless it completed. */
-export async function storeOutcomes(session: Session, outcomes: Outcome[]): Promise<Receipt> {
+export async function storeOutcomes(
+  session: Session,
+  outcomes: Outcome[],
+  lockWaitMs?: number,
+): Promise<Receipt> {
+  const isWritable = lockWaitMs ? sql`${holdsClaim("o")} and ${waitsAtMost(lockWaitMs)}` : holdsClaim("o");
   const write = outcomes.every(({ state }) => state === "Completed") ? writeCompletions : writeAnyOutcomes;
   const { failedIds, storedOrdinals } = await session.one<{
     failedIds: string | null;
     storedOrdinals: number[] | null;
   }>(sql`
-    ${write(session, outcomes)}
+    ${write(session, outcomes, isWritable)}
     select string_agg(id::text, ',') filter (where state = 'Failed') as failed_ids,
            case when count(*) < ${outcomes.length} then (select coalesce(json_agg(ordinal), '[]') from stored) end as stored_ordinals
     from stored`);

@@ -10,6 +10,12 @@ const oldestFirst = sql`order by app, finished_at, id`;
 /** A schedule has yet to learn how the job `j` ended. */
 const isAwaited = sql`exists (select from tickbook.awaited_ticks where job_id = j.id and not is_dormant) is true`;
 
+/** Whether the job `j` is the one that its schedule's next run is given as `previous`. */
+const isLastCompleted = sql`j.id = (
+  select id from tickbook.jobs where schedule_name = j.schedule_name and state = 'Completed' and finished_at is not null
+  order by scheduled_for desc limit 1
+)`;
+
 /** Null where it is not known. */
 export type Owner = string | null;
 
@@ -44,9 +50,13 @@ async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise
     where h.job_id = deleted.id`;
   const { count } = await session.one<{ count: number }>(sql`
     with expired as materialized (
-      select id, (select schedule_id from ${allEntries} e where job_id = job.id limit 1) as schedule_id
+      select id, is_last_completed, coalesce(
+        (select schedule_id from ${allEntries} e where job_id = job.id limit 1),
+        (select id from tickbook.schedules where is_last_completed and name = job.schedule_name and created_at <= job.created_at)
+      ) as schedule_id
       from (
-        select id from tickbook.jobs j where not ${isAwaited} and ${expiredJobs} limit ${limit} for update skip locked
+        select id, schedule_name, created_at, schedule_name is not null and ${isLastCompleted} as is_last_completed
+        from tickbook.jobs j where not ${isAwaited} and ${expiredJobs} limit ${limit} for update skip locked
       ) job
     ), locked as materialized (
       -- An entry that was filed since this statement began is out of its sight.
@@ -57,17 +67,40 @@ async function sweep(session: Session, expiredJobs: SQL, limit: number): Promise
     ), deleted as (
       delete from tickbook.jobs j
       where id = any (array(select id from expired where schedule_id is null or schedule_id in (select id from locked)))
-      returning id, state, started_at, finished_at, ${jobErrorName} as error_name, ${jobErrorMessage} as error_message
+      returning id, job, key, state, scheduled_for, started_at, finished_at, result,
+                ${jobErrorName} as error_name, ${jobErrorMessage} as error_message
+    ), unkeyed as (
+      delete from tickbook.job_keys where ctid = any (array(
+        select own.ctid from deleted, lateral (
+          select ctid from tickbook.job_keys
+          where key = deleted.key and job = deleted.job and job_id = deleted.id and held_until is null
+          for update skip locked
+        ) own
+        where deleted.key is not null
+      ))
     ), forgotten as (
       delete from tickbook.awaited_ticks where job_id = any (array(select id from deleted))
     ), stamped as (
       update tickbook.history h ${stamp} returning h.schedule_id, h.seq, h.final_state
     ), stamped_in_book as (
       update tickbook.book h ${stamp}
+    ), news as (
+      select schedule_id, seq, final_state, null::timestamptz as tick, null::text as result from stamped
+      union all
+      select (select schedule_id from expired where id = deleted.id), null, null, scheduled_for, result::text
+      from deleted where (id in (select id from expired where is_last_completed)) is true
     ), digested as (
-      update tickbook.schedules s set last_swept_state = stamped.final_state
-      from stamped
-      where s.id = stamped.schedule_id and s.last_run_seq = stamped.seq
+      update tickbook.schedules s
+      set last_swept_state = coalesce(digest.state, s.last_swept_state),
+          swept_completed_tick = coalesce(digest.tick, s.swept_completed_tick),
+          swept_result = case when digest.tick is null then s.swept_result else digest.result::json end
+      from (
+        select schedule_id, max(final_state) as state, max(tick) as tick, max(result) as result
+        from news, lateral (select * from tickbook.schedules where id = news.schedule_id limit 1) own
+        where seq = own.last_run_seq or tick >= coalesce(own.swept_completed_tick, tick)
+        group by schedule_id
+      ) digest
+      where s.id = digest.schedule_id
     )
     select count(*)::integer from deleted`);
   return count;

@@ -7,6 +7,16 @@ export async function lockChains(session: Session): Promise<void> {
   await session.query(advisoryLock("chains"));
 }
 
+export function listFollowers(
+  session: Session,
+  names: string[],
+): Promise<{ name: string; follows: string }[]> {
+  return session.query(sql`
+    select name, follows from tickbook.schedules
+    where follows = any (${arrayOf("text", names)}) and follows is not null
+    order by name collate "C"`);
+}
+
 /** Those of the named schedules that exist, and all that they follow, however far up. */
 export function listUpstreams(
   session: Session,

@@ -188,9 +188,10 @@ export async function commitAdvances(
       select * from ${tableOf("entry", entries, { ...written, createdAt: "timestamptz", runAt: "timestamptz" })}
       where (schedule_id in (select id from advanced)) is true
     ), made as (
-      insert into tickbook.jobs (id, job, queue, input, app, schedule_name, scheduled_for, created_at, run_at${ofBackfill})
-      select job_id, s.job, s.queue, s.input, ${scheduleOwner}, s.name, scheduled_for, ${session.now},
-             greatest(${session.now}, run_at)${ofBackfill}
+      insert into tickbook.jobs
+        (id, job, queue, priority, input, app, schedule_name, source, scheduled_for, created_at, run_at${ofBackfill})
+      select job_id, s.job, s.queue, s.priority, s.input, ${scheduleOwner}, s.name, nullif(source, 'tick'),
+             scheduled_for, ${session.now}, greatest(${session.now}, run_at)${ofBackfill}
       from entries, lateral (select * from tickbook.schedules where id = entries.schedule_id limit 1) s
       where job_id is not null
     )${awaited.length > 0 ? handOn(awaited) : sql``}${misses && catchesUp ? beginCatchUps(session) : sql``}${ifFolding(foldAway)},

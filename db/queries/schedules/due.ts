@@ -2,6 +2,7 @@ import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { allOf, arrayOf, firstRows, inMilliseconds, instant } from "../../sql.ts";
 import { withCalendars } from "../calendars/versions.ts";
+import { isHomeOf } from "../system/environment.ts";
 import { passColumns, timingInForce, type PassSchedule, type TimingFields } from "./stored.ts";
 
 /** The expression of the index `schedules_due`. */
@@ -14,10 +15,16 @@ export interface DueSchedule extends PassSchedule {
 }
 
 /** The batch that follows the schedule `after`. Takes no locks: the commit checks each schedule's version instead. */
-export async function findDue(session: Session, limit: number, after?: DueSchedule): Promise<DueSchedule[]> {
+export async function findDue(
+  session: Session,
+  environment: string | undefined,
+  limit: number,
+  after?: DueSchedule,
+): Promise<DueSchedule[]> {
   const now = after ? instant(new Date(after.nowMs)) : session.now;
   const isWanted = allOf(
     sql`${dueAt} <= ${now}`,
+    isHomeOf(environment),
     after && sql`(${dueAt}, s.id) > (${instant(new Date(after.dueAtMs))}, ${after.id}::bigint)`,
   );
   const due = await session.query<DueSchedule>(sql`
@@ -44,4 +51,12 @@ export async function findNextDue(session: Session, ignoredIds: string[]): Promi
     order by ${dueAt}
     limit 1`);
   return (await withCalendars(session, next))[0];
+}
+
+/** Milliseconds until a schedule is due that is not due yet, or null. */
+export async function timeToLaterDue(session: Session): Promise<number | null> {
+  const { waitMs } = await session.one<{ waitMs: number | null }>(sql`
+    select ${inMilliseconds(sql`min(${dueAt}) - ${session.now}`)} as wait_ms
+    from tickbook.schedules s where ${dueAt} > ${session.now}`);
+  return waitMs;
 }

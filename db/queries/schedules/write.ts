@@ -111,12 +111,13 @@ export async function raiseVersions(session: Session, names: readonly string[]):
     where id in (select id from tickbook.schedules where name = any (${arrayOf("text", names)}) ${lockOrder} for update)`);
 }
 
-/** For a schedule that the session has locked. */
-export async function deleteSchedule(session: Session, id: string): Promise<void> {
+/** For schedules that the session has locked. */
+export async function deleteSchedules(session: Session, ids: string[]): Promise<void> {
+  const given = arrayOf("bigint", ids);
   await session.query(sql`
-    with entries as (delete from tickbook.history where schedule_id = ${id}),
-    awaited as (delete from tickbook.awaited_ticks where schedule_id = ${id}),
-    removed as (delete from tickbook.schedules where id = ${id} returning name, revision)
+    with entries as (delete from tickbook.history where schedule_id = any (${given})),
+    awaited as (delete from tickbook.awaited_ticks where schedule_id = any (${given})),
+    removed as (delete from tickbook.schedules where id = any (${given}) returning name, revision)
     insert into tickbook.removed_schedules (name, revision) select name, revision from removed
     on conflict (name) do update set revision = greatest(removed_schedules.revision, excluded.revision)`);
 }

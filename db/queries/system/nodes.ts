@@ -4,6 +4,7 @@ import { nodes } from "../../schema/system.ts";
 import { advisoryLock, jsonValue, milliseconds } from "../../sql.ts";
 import type { DeclarationProblem } from "../../vocabulary.ts";
 import type { Definition } from "../schedules/stored.ts";
+import { stamp } from "./environment.ts";
 
 export interface NodeDeclarations {
   /** Those of an earlier release lack the fields that came later. */
@@ -65,6 +66,7 @@ function roster(session: Session, app: SQL): SQL {
 export interface Beat {
   roster: string | null;
   hasLapsedJobs: boolean;
+  stamp: string | null;
 }
 
 /** Gives nothing where the node's row has been swept. */
@@ -80,7 +82,7 @@ export async function beat(
     set seen_at = ${now}, alive_until = ${now} + ${milliseconds(leaseMs)}, hears_notifications = ${hears},
         healthy = ${healthy}, problems = ${jsonValue(problems)}
     where id = ${id}
-    returning ${roster(session, sql`node.app`)} as roster,
+    returning ${roster(session, sql`node.app`)} as roster, ${stamp} as stamp,
               (select min(lease_until) from tickbook.jobs where state = 'Processing') <= ${now} is true as has_lapsed_jobs`);
   return row;
 }

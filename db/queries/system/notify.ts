@@ -2,5 +2,5 @@ import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 
 export async function notify(session: Session, channel: string, payload: string): Promise<void> {
-  await session.query(sql`select pg_notify(${channel}, ${payload})`);
+  await session.query(sql`select 1 from pg_notify(${channel}, ${payload})`);
 }

@@ -58,3 +58,13 @@ export const endless = defineJob({
     }
   },
 });
+
+export const halfway = defineJob({
+  name: "halfway",
+  group: () => "<b>acme</b>",
+  async run({ progress, checkpoint, signal }) {
+    await checkpoint.save({ row: 42 });
+    progress(0.42, `<i>42</i> of 100 rows, ${"and so on ".repeat(30)}`);
+    await new Promise((_resolve, reject) => signal.addEventListener("abort", reject));
+  },
+});

@@ -1,8 +1,8 @@
 import { defineConfig } from "tickbook";
-import { broken, deaf, digest, echo, endless, flaky } from "./jobs.ts";
+import { broken, deaf, digest, echo, endless, flaky, halfway } from "./jobs.ts";
 
 export default defineConfig({
-  jobs: [echo, flaky, digest, broken, endless, deaf],
+  jobs: [echo, flaky, digest, broken, endless, deaf, halfway],
   retention: { jobs: "1h", sweepEvery: "2s" },
   schedules: [
     { name: "declared/digest", cron: "0 2 * * *", job: digest, input: { list: "daily" }, enabled: false },

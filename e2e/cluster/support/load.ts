@@ -6,7 +6,8 @@ export type LoadSchedule = ScheduleDefinition<string> & { name: string };
 
 /** Between them they reach every outcome of a tick, and always have a job running for a kill to catch. */
 const policies = [
-  { kind: "every-tick", share: 4, overlap: "allow" },
+  { kind: "every-tick", share: 3, overlap: "allow" },
+  { kind: "ranked", job: "resuming", overlap: "allow", priority: 1 },
   { kind: "catching-up", overlap: "allow", catchUp: "all", grace: "1s", deadline: "5s" },
   { kind: "no-overlap" },
   { kind: "slow", job: "slow" },

@@ -64,6 +64,15 @@ const mischief = {
 const jobs = [
   { name: "quick", run: () => {} },
   { name: "slow", run: () => sleep(1500) },
+  {
+    name: "resuming",
+    group: () => Math.floor(Math.random() * 3),
+    async run({ checkpoint, progress, jobId }) {
+      if ((checkpoint.value ?? jobId) !== jobId) throw new Error("It was given another job's checkpoint");
+      progress(0.5);
+      await checkpoint.save(jobId).catch(() => {});
+    },
+  },
   held("held"),
   { ...held("held-once"), onCrash: "fail" },
   held("deaf", { heedsSignal: false }),

@@ -4,7 +4,7 @@ import { closeSync, existsSync } from "node:fs";
 import type { z } from "zod";
 import { nameSchema } from "../../fields.ts";
 import { parse } from "../../parse.ts";
-import { needsTimeZone, type JobContext, type JobLog, type JobType, type Policies } from "../job-type.ts";
+import { type JobContext, type JobLog, type JobType, type Policies } from "../job-type.ts";
 import { redactor, secretsInCommand, secretsInEnvironment, type Redact } from "../secrets.ts";
 import { CauseFinder, likelierCause } from "./cause.ts";
 import { environmentOf } from "./environment.ts";
@@ -114,7 +114,6 @@ export function commandJob(options: CommandJobOptions): JobType {
   const redact = redactor([...secretsInCommand(command), ...secretsInEnvironment(env)]);
   return {
     ...type,
-    ...{ [needsTimeZone]: true },
     // The command may have outlived its node, or done half its work.
     onCrash: type.onCrash ?? "fail",
     run: (context) => run({ command, shell, cwd, env, stdin }, redact, context),

@@ -24,7 +24,7 @@ function zoneVariable(zone: string, { log }: JobContext): string {
 /** What cron would give a command, with the facts of its job. */
 export function environmentOf(
   { shell, env }: { shell: string; env: Record<string, string> },
-  context: JobContext & { timeZone?: string },
+  context: JobContext,
 ): Record<string, string | undefined> {
   // A container sets few of these, and its user may have no account.
   const account = orElse(() => userInfo(), undefined);
@@ -33,7 +33,7 @@ export function environmentOf(
   return {
     ...{ PATH, HOME, USER, LOGNAME, LANG },
     SHELL: shell,
-    TZ: env.TZ ?? (context.timeZone && zoneVariable(context.timeZone, context)),
+    TZ: env.TZ ?? (context.timeZone ? zoneVariable(context.timeZone, context) : undefined),
     TICKBOOK_JOB_ID: context.jobId,
     TICKBOOK_ATTEMPT: String(context.attempt),
     TICKBOOK_SCHEDULED_FOR: context.scheduledFor.toISOString(),

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Under the 5 s after which the worker abandons an aborted handler. */
-const graceMs = 3000;
+export const graceMs = 3000;
 const checkEveryMs = 50;
 
 /** False once the group is gone. */
-function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-leader, signal);
   } catch {

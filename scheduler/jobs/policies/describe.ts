@@ -1,5 +1,6 @@
 import { formatDuration } from "../../duration.ts";
 import { counted, quoted } from "../../words.ts";
+import type { RunnableType } from "../registry.ts";
 import type { JobTypeSummary } from "../shapes.ts";
 import type { CheckedPolicies } from "./schemas.ts";
 
@@ -9,7 +10,10 @@ function keyed(limit: string, { key, mode }: NonNullable<CheckedPolicies["mutex"
   return `${limit}${scope}; others ${mode === "wait" ? "wait" : "are skipped"}`;
 }
 
-export function describePolicies(policies: CheckedPolicies): JobTypeSummary["policies"] {
+export function describePolicies({
+  policies,
+  definition,
+}: Pick<RunnableType, "policies" | "definition">): JobTypeSummary["policies"] {
   const { retry, timeout, mutex, semaphore, rateLimit, circuitBreaker, onCrash } = policies;
   const delays = retry?.delays
     .slice(0, retry.attempts - 1)
@@ -28,6 +32,9 @@ export function describePolicies(policies: CheckedPolicies): JobTypeSummary["pol
       circuitBreaker &&
       `Opens for ${formatDuration(circuitBreaker.openFor)} after ${counted(circuitBreaker.failures, "failure")} in a row`,
     onCrash: onCrash === "fail" && "Fails if its node crashes",
+    priority: !!policies.priority && String(policies.priority),
+    group: definition.group && "Its groups take turns",
+    isolation: definition.isolation && "Runs in a process of its own",
   };
   return Object.entries(summaries).flatMap(([policy, summary]) => (summary ? { policy, summary } : []));
 }

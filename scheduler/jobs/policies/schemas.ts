@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { durationSchema, positiveDurationSchema } from "../../duration.ts";
-import { nameSchema } from "../../fields.ts";
+import { nameSchema, prioritySchema } from "../../fields.ts";
 
 const countSchema = z.int32().min(1);
 
@@ -25,6 +25,7 @@ const keyedSchema = z.strictObject({
 
 export const policiesSchema = z.strictObject({
   queue: nameSchema.optional(),
+  priority: prioritySchema.optional(),
   onCrash: z.enum(["retry", "fail"]).optional(),
   retry: retrySchema.optional(),
   timeout: timeoutSchema.optional(),

@@ -1,11 +1,12 @@
 import type { Session } from "../../../db/database.ts";
+import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import { parkJobs, saveGates, wakeParked } from "../../../db/queries/jobs/gates.ts";
 import { markBegun, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes, type Outcome } from "../../../db/queries/jobs/outcomes.ts";
 import { openGates, viewOf, type GateVisit, type OpenGates, type Pass } from "./open-gates.ts";
 
 export interface Applicant {
-  job: Claim;
+  job: Claim & Partial<Pick<ClaimedJob, "extras">>;
   visits: GateVisit[];
 }
 
@@ -31,6 +32,7 @@ function decide(gates: OpenGates, { job, visits }: Applicant, recheckMs: number)
     decision.passes = open.map(({ key, policy, state, takesSlot }) => {
       const gate = gates.get(key)!;
       gate.state = state;
+      gate.lastGroup = job.extras?.group ?? "";
       if (takesSlot) gate.holders.push({ id, claim });
       return { key, policy, tookSlot: takesSlot, admittedAt: gate.now };
     });

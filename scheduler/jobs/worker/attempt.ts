@@ -1,14 +1,18 @@
-import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import type { Outcome, Verdict } from "../../../db/queries/jobs/outcomes.ts";
+import { saveCheckpoint } from "../../../db/queries/jobs/running.ts";
 import { messageOf } from "../../errors.ts";
 import type { Cancel } from "../../runtime/clock.ts";
 import type { Context } from "../../runtime/context.ts";
+import { orElse } from "../../unreadable.ts";
 import type { JobLog } from "../job-type.ts";
 import type { RunnableType } from "../registry.ts";
+import type { AttemptSpan } from "../tracing.ts";
+import type { HeldJob } from "./claimer.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import type { AttemptLog } from "./job-log.ts";
 import type { LogStore } from "./log-store.ts";
 import type { Pass } from "./open-gates.ts";
+import type { ProgressStore } from "./progress-store.ts";
 import { runSteps } from "./steps.ts";
 import * as verdicts from "./verdicts.ts";
 
@@ -16,6 +20,7 @@ export interface AttemptHost {
   context: Context;
   gatekeeper: Gatekeeper;
   logs: LogStore;
+  progress: ProgressStore;
   /**
    * The outcome is null where a gate has already stored it. Called once, and again if a handler that was abandoned
    * with its lease goes on to finish.
@@ -33,11 +38,14 @@ const lostLeaseGraceMs = 2000;
 
 /** One claim of one job, from the claim until its outcome is known. What it does is in steps.ts. */
 export class Attempt {
-  readonly job: ClaimedJob;
+  readonly job: HeldJob;
   readonly type: RunnableType;
   readonly claimedMs: number;
   /** As the type's schema gives it. */
   input: unknown;
+  /** JSON text. */
+  checkpoint: string | null = null;
+  span: AttemptSpan | undefined;
   passes: Pass[] = [];
   /** It was claimed ahead, and the database has not been told that it began. */
   isUnannounced = false;
@@ -52,8 +60,11 @@ export class Attempt {
   #controller: AbortController | undefined;
   #log: AttemptLog | undefined;
   #timers: Cancel[] = [];
+  #hasMisreported = false;
+  /** Checkpoints are stored in the order in which they were saved. */
+  #saving: Promise<unknown> | undefined;
 
-  constructor(host: AttemptHost, job: ClaimedJob, type: RunnableType, claimedMs: number) {
+  constructor(host: AttemptHost, job: HeldJob, type: RunnableType, claimedMs: number) {
     this.#host = host;
     this.job = job;
     this.type = type;
@@ -83,6 +94,11 @@ export class Attempt {
 
   get signal(): AbortSignal {
     this.#hasTakenSignal = true;
+    return this.ownSignal;
+  }
+
+  /** The same, for the engine: it does not count as taken by the handler. */
+  get ownSignal(): AbortSignal {
     return (this.#controller ??= new AbortController()).signal;
   }
 
@@ -90,6 +106,29 @@ export class Attempt {
     this.#log ??= this.#host.logs.open(this.job);
     if (this.#hasEnded) this.#log.close();
     return this.#log.writers;
+  }
+
+  /** A slip in a report is not worth failing the job for. */
+  reportProgress(fraction: number, message?: string): void {
+    if (this.#hasEnded) return;
+    if (typeof fraction === "number" && fraction >= 0 && fraction <= 1) {
+      return this.#host.progress.add(this.job, {
+        fraction,
+        message: message == null ? null : String(message),
+      });
+    }
+    if (!this.#hasMisreported) this.log.warn("progress takes a fraction from 0 to 1, and ignored:", fraction);
+    this.#hasMisreported = true;
+  }
+
+  async saveCheckpoint(text: string | null): Promise<void> {
+    const saved = Promise.resolve(this.#saving).then(() =>
+      saveCheckpoint(this.context.database, this.job, text),
+    );
+    this.#saving = saved.catch(() => {});
+    if (!(await saved)) {
+      throw new Error("The checkpoint was not saved: this attempt no longer holds the job.");
+    }
   }
 
   async start(): Promise<void> {
@@ -187,6 +226,9 @@ export class Attempt {
     if (startedMs === undefined) return this.#host.onEnd(this, verdict && { id, claim, ...verdict });
     const ranMs = this.context.clock.elapsedMs() - startedMs;
     const final = this.#overrule?.(verdict!) ?? verdict!;
+    // An SDK's processors are the user's code.
+    orElse(() => this.span?.end(final), undefined);
+    this.span = undefined;
     this.#host.onEnd(this, { id, claim, waitedMs: startedMs - this.claimedMs, ranMs, ...final });
   }
 }

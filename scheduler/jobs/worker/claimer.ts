@@ -1,12 +1,19 @@
-import { claimJobs, timeToNextJob, type ClaimedJob, type Reach } from "../../../db/queries/jobs/claim.ts";
+import { claimPlainJobs, type ClaimedJob, type ClaimRequest } from "../../../db/queries/jobs/claim.ts";
+import { listLanes, type Lane, type Reach } from "../../../db/queries/jobs/lanes.ts";
 import { listClaims, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes } from "../../../db/queries/jobs/outcomes.ts";
+import { readScheduleFacts, type ScheduleFacts } from "../../../db/queries/jobs/running.ts";
 import { batchSize } from "../../batches.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
 import type { JobTypes } from "../registry.ts";
 import { Pace } from "./pace.ts";
+import { Ranks } from "./ranks.ts";
 import { handedBack } from "./verdicts.ts";
+
+export interface HeldJob extends ClaimedJob {
+  schedule?: ScheduleFacts;
+}
 
 export interface ClaimerHost {
   freeSlots(): number;
@@ -16,13 +23,14 @@ export interface ClaimerHost {
   backlog(): number;
   heldClaims(): Claim[];
   /** The jobs after the first `free` were claimed ahead. */
-  onClaimed(jobs: ClaimedJob[], free: number, types: JobTypes): void;
+  onClaimed(jobs: HeldJob[], free: number, types: JobTypes): void;
 }
 
 const longestBacklog = 4 * batchSize;
 /** A due job that a claim passed over is locked by another node, or has only just arrived. */
 const contendedRetryMs = 50;
 const strayCheckMs = 1000;
+const inlineResultBytes = 4096;
 
 /** Decides when to claim, and how much. */
 export class Claimer {
@@ -33,6 +41,9 @@ export class Claimer {
   /** Whether jobs may be waiting that there was no room for. */
   #isBehind = false;
   #isContended = false;
+  readonly #ranks: Ranks;
+  /** Whether a job with a priority or a group was due at the last look. */
+  #meetsRanks = false;
   #lastQueue = "";
   /** Types that sit out the next claim, since a gate has just turned one of their jobs away. */
   readonly #turnedAway = new Set<string>();
@@ -42,6 +53,7 @@ export class Claimer {
   constructor(context: Context, host: ClaimerHost) {
     this.#context = context;
     this.#host = host;
+    this.#ranks = new Ranks(context);
     this.loop = new Loop(context, {
       name: "worker",
       step: () => this.#step(),
@@ -81,23 +93,21 @@ export class Claimer {
   }
 
   async #claim(): Promise<number | null> {
-    const { database, settings, nodeId, types, clock } = this.#context;
+    const { settings, types, nodeId } = this.#context;
     if (types.size === 0) return null;
     this.#isBehind = true;
-    if (this.#host.backlog() >= longestBacklog) return null;
-
-    const free = this.#host.freeSlots();
-    const quick = this.pace.lookAhead(settings.concurrency);
-    const waiting = this.#host.waitingCount();
-    // Topping up by ones would be a statement for each job.
-    const ahead = waiting <= quick.count / 2 ? Math.min(quick.count - waiting, batchSize) : 0;
-    if (free + ahead === 0) return null;
+    const { free, ahead, aheadTypes } = this.#room();
+    if (free + ahead === 0 && !this.#ranks.isBehind) return null;
 
     const names = [...types.keys()];
     const others = names.filter((name) => !this.#turnedAway.has(name));
-    const reach: Reach = { queues: settings.queues, types: others.length > 0 ? others : names };
+    const { queues, environment } = settings;
+    const reach: Reach = { queues, environment, types: others.length > 0 ? others : names };
+    const rankedLanes = await this.#ranks.rank(this.#meetsRanks ? (await this.#look(reach)).due : []);
+    if (free + ahead === 0) return 0;
+
     this.#turnedAway.clear();
-    const jobs = await claimJobs(database, {
+    const request: ClaimRequest = {
       ...reach,
       node: nodeId,
       leaseMs: settings.lease,
@@ -105,22 +115,57 @@ export class Claimer {
       gatedTypes: names.filter((name) => types.get(name)!.gates.length > 0),
       free,
       ahead,
-      aheadTypes: quick.types,
+      aheadTypes,
       lastQueue: this.#lastQueue,
       isContended: this.#isContended,
-    }).catch((error: unknown) => {
-      this.#expectsStraysUntilMs = clock.elapsedMs() + settings.lease;
-      throw error;
-    });
+    };
+    const wasRanked = this.#meetsRanks;
+    const jobs = await this.#take(request, rankedLanes);
     this.#lastQueue = jobs.at(-1)?.queue ?? this.#lastQueue;
     this.#isContended = false;
     this.#host.onClaimed(jobs, free, types);
-    if (reach.types.length < names.length) return 0;
+    // A claim by rank stops short where a group has had its share.
+    if (reach.types.length < names.length || this.#ranks.isBehind || (wasRanked && jobs.length > 0)) return 0;
     if (jobs.length >= free) return jobs.length > 0 ? 0 : null;
 
     this.#isBehind = false;
-    const waitMs = await timeToNextJob(database, reach);
-    this.#isContended = waitMs !== null && waitMs <= 0;
+    const { due, waitMs } = await this.#look(reach);
+    if (this.#meetsRanks && !wasRanked) return 0;
+    this.#isContended = due.length > 0;
     return this.#isContended ? contendedRetryMs : waitMs;
+  }
+
+  #room(): Pick<ClaimRequest, "free" | "ahead" | "aheadTypes"> {
+    if (this.#host.backlog() >= longestBacklog) return { free: 0, ahead: 0, aheadTypes: [] };
+    const quick = this.pace.lookAhead(this.#context.settings.concurrency);
+    const waiting = this.#host.waitingCount();
+    // Topping up by ones would be a statement for each job.
+    const ahead = waiting <= quick.count / 2 ? Math.min(quick.count - waiting, batchSize) : 0;
+    return { free: this.#host.freeSlots(), ahead, aheadTypes: quick.types };
+  }
+
+  async #look(reach: Reach): Promise<{ due: Lane[]; waitMs: number | null }> {
+    const lanes = await listLanes(this.#context.database, reach);
+    const due = lanes.filter(({ waitMs }) => waitMs <= 0);
+    this.#meetsRanks = due.some((lane) => this.#ranks.concern(lane));
+    return { due, waitMs: lanes.length > 0 ? Math.min(...lanes.map(({ waitMs }) => waitMs)) : null };
+  }
+
+  async #take(request: ClaimRequest, rankedLanes: Lane[]): Promise<HeldJob[]> {
+    const { database, clock, settings } = this.#context;
+    try {
+      const jobs: HeldJob[] = await (this.#meetsRanks
+        ? this.#ranks.claim(request, rankedLanes)
+        : claimPlainJobs(database, request, this.#ranks.types));
+      const runs = jobs.filter(({ scheduleName }) => scheduleName !== null);
+      if (runs.length === 0) return jobs;
+      const names = runs.map(({ scheduleName }) => scheduleName!);
+      const facts = await readScheduleFacts(database, names, inlineResultBytes);
+      runs.forEach((job, index) => (job.schedule = facts[index]));
+      return jobs;
+    } catch (error) {
+      this.#expectsStraysUntilMs = clock.elapsedMs() + settings.lease;
+      throw error;
+    }
   }
 }

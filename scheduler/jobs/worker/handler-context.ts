@@ -1,22 +1,64 @@
-import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
-import type { JobContext, JobLog } from "../job-type.ts";
+import type { ScheduleFacts } from "../../../db/queries/jobs/running.ts";
+import type { EntrySource } from "../../../db/vocabulary.ts";
+import { inputFromText, inputToText } from "../input.ts";
+import type { Checkpoint, JobLog, RunContext } from "../job-type.ts";
 
-/** Most handlers use neither of these, and they cost more than the rest of an attempt. */
-type MadeOnDemand = Pick<JobContext, "signal" | "log">;
+/** The job, as far as a handler learns of it. It is JSON, since it may cross to a child process. */
+export interface HandledJob {
+  id: string;
+  attempt: number;
+  scheduleName: string | null;
+  scheduledForMs: number;
+  schedule?: ScheduleFacts;
+  extras: { source: EntrySource | null } | null;
+}
+
+/** The attempt, or what stands for it in a child process. */
+export interface HandlerHost {
+  // Most handlers use neither of these, and they cost more than the rest of an attempt.
+  readonly signal: AbortSignal;
+  readonly log: JobLog;
+  /** JSON text. */
+  checkpoint: string | null;
+  saveCheckpoint(text: string | null): Promise<void>;
+  reportProgress(fraction: number, message?: string): void;
+}
+
+class SavedState implements Checkpoint {
+  value: unknown;
+  readonly save: Checkpoint["save"];
+
+  constructor(host: HandlerHost) {
+    this.value = inputFromText(host.checkpoint);
+    this.save = async (value) => {
+      const text = inputToText(value, "checkpoint");
+      await host.saveCheckpoint(text);
+      this.value = inputFromText(text);
+    };
+  }
+}
+
+function previousOf(schedule: ScheduleFacts | undefined): RunContext["previous"] {
+  if (schedule?.previousMs == null) return null;
+  return {
+    scheduledFor: new Date(schedule.previousMs),
+    result: inputFromText(schedule.previousResult) ?? null,
+  };
+}
 
 /** What a handler is given. */
-export class HandlerContext implements JobContext {
+export class HandlerContext implements RunContext {
   // Own properties, so that a spread keeps them. Getters made for each job would outlive it until a full collection.
   static readonly #signal: PropertyDescriptor = {
     enumerable: true,
     get(this: HandlerContext) {
-      return this.#attempt.signal;
+      return this.#host.signal;
     },
   };
   static readonly #log: PropertyDescriptor = {
     enumerable: true,
     get(this: HandlerContext) {
-      return this.#attempt.log;
+      return this.#host.log;
     },
   };
 
@@ -25,19 +67,27 @@ export class HandlerContext implements JobContext {
   readonly attempt: number;
   readonly scheduleName: string | null;
   readonly scheduledFor: Date;
-  declare readonly timeZone?: string;
+  readonly timeZone: string | null;
+  readonly source: EntrySource | null;
+  readonly previous: RunContext["previous"];
+  readonly progress: RunContext["progress"];
+  readonly checkpoint: Checkpoint;
   declare readonly signal: AbortSignal;
   declare readonly log: JobLog;
-  readonly #attempt: MadeOnDemand;
+  readonly #host: HandlerHost;
 
-  constructor(job: ClaimedJob, input: unknown, attempt: MadeOnDemand) {
+  constructor(job: HandledJob, input: unknown, host: HandlerHost) {
     this.input = input;
     this.jobId = job.id;
     this.attempt = job.attempt;
     this.scheduleName = job.scheduleName;
     this.scheduledFor = new Date(job.scheduledForMs);
-    if (job.timeZone) this.timeZone = job.timeZone;
-    this.#attempt = attempt;
+    this.timeZone = job.schedule?.timeZone ?? null;
+    this.source = job.scheduleName === null ? null : (job.extras?.source ?? "tick");
+    this.previous = previousOf(job.schedule);
+    this.progress = host.reportProgress.bind(host);
+    this.checkpoint = new SavedState(host);
+    this.#host = host;
     Object.defineProperty(this, "signal", HandlerContext.#signal);
     Object.defineProperty(this, "log", HandlerContext.#log);
   }

@@ -1,7 +1,8 @@
 import { untilKnown, type Session } from "../../../db/database.ts";
 import { saveGates, wakeParked } from "../../../db/queries/jobs/gates.ts";
-import { markBegun, type Claim } from "../../../db/queries/jobs/leases.ts";
+import { findLocked, markBegun, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes, type Outcome, type Receipt } from "../../../db/queries/jobs/outcomes.ts";
+import { isLockTimeout } from "../../../db/sql.ts";
 import { batchLength } from "../../batches.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
@@ -9,6 +10,11 @@ import type { Attempt } from "./attempt.ts";
 import { settleRefused } from "./late-outcomes.ts";
 import { LogStore } from "./log-store.ts";
 import { openGates, viewOf } from "./open-gates.ts";
+import { ProgressStore } from "./progress-store.ts";
+
+/** An application's transaction that cancels a running job has it locked until it ends. The others must not wait for that. */
+const lockWaitMs = 250;
+const mostLockTimeouts = 3;
 
 export interface Ended {
   attempt: Attempt;
@@ -34,6 +40,7 @@ async function storeThroughGates(session: Session, batch: Ended[]): Promise<Rece
   const receipt = await storeOutcomes(
     session,
     batch.map(({ outcome }) => outcome),
+    lockWaitMs,
   );
   for (const { key, policy, tookSlot, outcome } of visits) {
     if (!policy.gate.finished || receipt.refused.has(outcome)) continue;
@@ -56,10 +63,14 @@ async function storeThroughGates(session: Session, batch: Ended[]): Promise<Rece
 export class Recorder {
   readonly loop: Loop;
   readonly logs: LogStore;
+  readonly progress: ProgressStore;
   readonly #context: Context;
   readonly #onStored: (batch: Ended[], failedIds: Set<string>) => void;
-  readonly #ended: Ended[] = [];
-  readonly #begun: Claim[] = [];
+  #ended: Ended[] = [];
+  #begun: Claim[] = [];
+  /** Set aside until their jobs are free. */
+  #locked: Ended[] = [];
+  #lockTimeouts = 0;
 
   constructor(context: Context, onStored: (batch: Ended[], failedIds: Set<string>) => void) {
     this.#context = context;
@@ -70,6 +81,7 @@ export class Recorder {
       pollMs: () => context.settings.pollInterval,
     });
     this.logs = new LogStore(context, this.loop.wake);
+    this.progress = new ProgressStore(context, this.loop.wake);
   }
 
   get backlog(): number {
@@ -90,18 +102,42 @@ export class Recorder {
   async #step(): Promise<number | null> {
     // Jobs that are ending in this turn of the event loop join the batch.
     await new Promise(setImmediate);
+    if (this.#locked.length > 0) await this.#setAsideLocked();
+    try {
+      await this.#storeBatch();
+      this.#lockTimeouts = 0;
+    } catch (error) {
+      if (!isLockTimeout(error)) throw error;
+      await this.#setAsideLocked();
+      // Where setting jobs aside does not help, something else is locked, and health must tell of it.
+      if (++this.#lockTimeouts > mostLockTimeouts) throw error;
+    }
+    if (this.#ended.length > 0) return 0;
+    return this.#locked.length > 0 ? lockWaitMs : null;
+  }
+
+  async #storeBatch(): Promise<void> {
     // Chosen before the lines are written, so that no job is final while its log is incomplete.
     const batch = this.#ended.slice(0, batchLength(this.#ended, weigh));
     await this.logs.store();
+    await this.progress.store();
     const begun = [...this.#begun];
-    await markBegun(this.#context.database, begun);
+    await markBegun(this.#context.database, begun, lockWaitMs);
     this.#begun.splice(0, begun.length);
-    if (batch.length > 0) {
-      const failedIds = await this.#storeOutcomes(batch);
-      this.#ended.splice(0, batch.length);
-      this.#onStored(batch, failedIds);
-    }
-    return this.#ended.length > 0 ? 0 : null;
+    if (batch.length === 0) return;
+    const failedIds = await this.#storeOutcomes(batch);
+    this.#ended.splice(0, batch.length);
+    this.#onStored(batch, failedIds);
+  }
+
+  async #setAsideLocked(): Promise<void> {
+    const claims = [...this.#begun, ...[...this.#locked, ...this.#ended].map(({ outcome }) => outcome)];
+    const ids = claims.map(({ id }) => id);
+    const locked = new Set(await findLocked(this.#context.database, ids));
+    const all = [...this.#locked, ...this.#ended];
+    this.#locked = all.filter(({ outcome }) => locked.has(outcome.id));
+    this.#ended = all.filter(({ outcome }) => !locked.has(outcome.id));
+    this.#begun = this.#begun.filter(({ id }) => !locked.has(id));
   }
 
   async #storeOutcomes(batch: Ended[]): Promise<Set<string>> {
@@ -109,7 +145,7 @@ export class Recorder {
     const outcomes = batch.map(({ outcome }) => outcome);
     const { failedIds, refused, woke } = batch.some(({ attempt }) => attempt.passes.length > 0)
       ? await database.transaction((session) => storeThroughGates(session, batch), untilKnown)
-      : { ...(await storeOutcomes(database, outcomes)), woke: false };
+      : { ...(await storeOutcomes(database, outcomes, lockWaitMs)), woke: false };
     if (refused.size > 0) {
       const unstored = batch.filter(({ outcome }) => refused.has(outcome));
       for (const id of await settleRefused(this.#context, unstored)) failedIds.add(id);

@@ -1,5 +1,5 @@
 import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
-import { listDueJobs, type DueJob } from "../../../db/queries/jobs/gates.ts";
+import { listDueJobs, rankings, type DueJob, type Lane } from "../../../db/queries/jobs/lanes.ts";
 import { batchSize } from "../../batches.ts";
 import { waitAtMost } from "../../runtime/clock.ts";
 import type { Context } from "../../runtime/context.ts";
@@ -8,9 +8,7 @@ import type { RunnableType } from "../registry.ts";
 import { parkInAdvance } from "./admissions.ts";
 import { visitsOf, type GateVisit } from "./open-gates.ts";
 
-interface Lane {
-  queue: string;
-  job: string;
+interface SiftedLane extends Lane {
   /** How many to look at next. It grows while most are parked, so that one collision costs little. */
   size: number;
 }
@@ -39,7 +37,7 @@ async function findVisits(
  */
 export class Sifter {
   readonly #context: Context;
-  readonly #lanes = new Map<string, Lane>();
+  readonly #lanes = new Map<string, SiftedLane>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -49,9 +47,10 @@ export class Sifter {
     return this.#lanes.size > 0;
   }
 
-  lookBehind({ queue, job }: ClaimedJob): void {
-    const key = JSON.stringify([queue, job]);
-    if (!this.#lanes.has(key)) this.#lanes.set(key, { queue, job, size: firstSize });
+  lookBehind({ queue, job, extras }: ClaimedJob): void {
+    const ranking = typeof extras?.group === "string" ? rankings.ranked : rankings.plain;
+    const key = JSON.stringify([queue, job, ranking]);
+    if (!this.#lanes.has(key)) this.#lanes.set(key, { queue, job, ranking, size: firstSize });
   }
 
   /** Sifts one batch of each lane. */
@@ -63,12 +62,12 @@ export class Sifter {
     }
   }
 
-  async #park({ queue, job, size }: Lane, recheckMs: number): Promise<number> {
+  async #park(lane: SiftedLane, recheckMs: number): Promise<number> {
     const { database, types } = this.#context;
-    const type = types.get(job);
+    const type = types.get(lane.job);
     // Whether a job is skipped depends on the moment at which it comes.
     if (!type?.gates.length || type.gates.some(({ mode }) => mode === "skip")) return 0;
-    const jobs = await findVisits(type, await listDueJobs(database, queue, job, size));
+    const jobs = await findVisits(type, await listDueJobs(database, lane, lane.size));
     return jobs.length === 0 ? 0 : database.transaction((session) => parkInAdvance(session, jobs, recheckMs));
   }
 }

@@ -1,13 +1,16 @@
 // What an attempt goes through. A step gives a verdict itself, or calls `next`; one that has nothing to do costs a call.
 import { readInput } from "../../../db/queries/jobs/claim.ts";
 import type { Verdict } from "../../../db/queries/jobs/outcomes.ts";
-import { readTimeZone } from "../../../db/queries/schedules/time-zone.ts";
+import { readCheckpoint, readScheduleFacts } from "../../../db/queries/jobs/running.ts";
+import { orElse } from "../../unreadable.ts";
 import { inputFromText, parseInput } from "../input.ts";
-import { needsTimeZone } from "../job-type.ts";
+import { runIsolated } from "../isolation/run-isolated.ts";
 import { suspectGates } from "../policies/suspects.ts";
 import { attemptLimitMs, timeoutError, totalTimeLeftMs } from "../policies/timeout.ts";
+import { startAttemptSpan, tracingApi } from "../tracing.ts";
 import type { Attempt } from "./attempt.ts";
 import { HandlerContext } from "./handler-context.ts";
+import { throughMiddleware } from "./middleware.ts";
 import { visitsOf, type GateVisit } from "./open-gates.ts";
 import * as verdicts from "./verdicts.ts";
 
@@ -25,11 +28,20 @@ const readLargeInput: Step = (attempt, next) => {
   });
 };
 
-const readScheduleZone: Step = (attempt, next) => {
-  const { job, type, context } = attempt;
-  if (job.scheduleName === null || !(needsTimeZone in type.definition)) return next(attempt);
-  return readTimeZone(context.database, job.scheduleName).then((timeZone) => {
-    job.timeZone = timeZone;
+const readLargeResult: Step = (attempt, next) => {
+  const { job, context } = attempt;
+  if (job.schedule?.previousResult !== "") return next(attempt);
+  return readScheduleFacts(context.database, [job.scheduleName!], 2 ** 30).then(([facts]) => {
+    job.schedule = facts;
+    return next(attempt);
+  });
+};
+
+const readSavedState: Step = (attempt, next) => {
+  const { job, context } = attempt;
+  if (!job.extras?.hasCheckpoint) return next(attempt);
+  return readCheckpoint(context.database, job.id).then((text) => {
+    attempt.checkpoint = text;
     return next(attempt);
   });
 };
@@ -91,17 +103,44 @@ const limitTime: Step = (attempt, next) => {
   return next(attempt);
 };
 
+const trace: Step = (attempt, next) =>
+  tracingApi()?.then((api) => {
+    attempt.span = orElse(() => startAttemptSpan(api, attempt.job), undefined);
+    return attempt.span ? attempt.span.around(() => next(attempt)) : next(attempt);
+  }) ?? next(attempt);
+
+function callHandler(attempt: Attempt, given: HandlerContext): unknown {
+  return attempt.type.module
+    ? runIsolated(attempt.type, attempt.job, attempt)
+    : attempt.type.definition.run(given);
+}
+
 async function runHandler(attempt: Attempt): Promise<Verdict> {
-  const { job, type, input } = attempt;
+  const { job, input, context } = attempt;
   try {
-    return verdicts.completed(await type.definition.run(new HandlerContext(job, input, attempt)));
+    const given = new HandlerContext(job, input, attempt);
+    if (context.middleware.length === 0) return verdicts.completed(await callHandler(attempt, given));
+    const shared = Object.assign(given, { job: job.job, queue: job.queue });
+    return verdicts.completed(
+      await throughMiddleware(context.middleware, shared, () => callHandler(attempt, shared)),
+    );
   } catch (thrown) {
     return attempt.failure(thrown);
   }
 }
 
 /** Outermost first. */
-const steps = [readLargeInput, readScheduleZone, expireIfOutOfTime, checkInput, passGates, begin, limitTime];
+const steps = [
+  readLargeInput,
+  readLargeResult,
+  readSavedState,
+  expireIfOutOfTime,
+  checkInput,
+  passGates,
+  begin,
+  limitTime,
+  trace,
+];
 
 export const runSteps: Next = steps.reduceRight<Next>(
   (next, step) => (attempt) => step(attempt, next),

@@ -6,6 +6,7 @@ import { mostRescues } from "../policies/suspects.ts";
 import type { CheckedPolicies } from "../policies/schemas.ts";
 import { totalTimeLeftMs } from "../policies/timeout.ts";
 import { storableError, storableResult } from "../storable.ts";
+import { instructionOf } from "../thrown.ts";
 
 function errorJson(thrown: unknown): string {
   return JSON.stringify(storableError(thrown));
@@ -45,15 +46,14 @@ export function failed(
   failures: number,
   ageMs: number,
 ): Verdict {
-  const delayMs = retryDelayMs(retry, failures);
+  const instruction = instructionOf(thrown);
+  const delayMs = instruction ? (instruction.delayMs ?? null) : retryDelayMs(retry, failures);
   const timeLeftMs = totalTimeLeftMs(timeout, ageMs);
   if (delayMs === null || timeLeftMs <= 0) return failedForGood(thrown);
-  return {
-    state: "Enqueued",
-    attemptOutcome: "failed",
-    error: errorJson(thrown),
-    retryInMs: Math.min(delayMs, Math.ceil(timeLeftMs)),
-  };
+  const again = { state: "Enqueued", retryInMs: Math.min(delayMs, Math.ceil(timeLeftMs)) } as const;
+  return instruction
+    ? { ...again, attemptOutcome: "postponed" }
+    : { ...again, attemptOutcome: "failed", error: errorJson(thrown) };
 }
 
 export function interrupted(failOnCrash: boolean): Verdict {

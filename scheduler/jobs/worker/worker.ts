@@ -1,5 +1,4 @@
 import { once, EventEmitter } from "node:events";
-import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import { renewLeases } from "../../../db/queries/jobs/leases.ts";
 import type { Outcome } from "../../../db/queries/jobs/outcomes.ts";
 import { waitAtMost, type Cancel } from "../../runtime/clock.ts";
@@ -8,7 +7,7 @@ import { Loop } from "../../runtime/loop.ts";
 import { counted } from "../../words.ts";
 import type { JobTypes } from "../registry.ts";
 import { Attempt, type AttemptHost } from "./attempt.ts";
-import { Claimer } from "./claimer.ts";
+import { Claimer, type HeldJob } from "./claimer.ts";
 import { Gatekeeper } from "./gatekeeper.ts";
 import { reportFailure } from "./on-failed.ts";
 import { Recorder, type Ended } from "./recorder.ts";
@@ -28,6 +27,8 @@ const announceAfterMs = 250;
  */
 export class Worker {
   readonly loops: Loop[];
+  /** Those of them that see running jobs to their end. */
+  readonly finishingLoops: Loop[];
   readonly slots: Slots;
   readonly gatekeeper: Gatekeeper;
   /** Calls of `onFailed` that are under way. */
@@ -60,6 +61,7 @@ export class Worker {
       context,
       gatekeeper: this.gatekeeper,
       logs: this.#recorder.logs,
+      progress: this.#recorder.progress,
       onEnd: (attempt, outcome) => this.#onEnd(attempt, outcome),
     };
     const leases = new Loop(context, {
@@ -68,7 +70,8 @@ export class Worker {
       pollMs: () => Math.min(settings.lease / 3, signals.pollMs()),
     });
     signals.on("leases", leases.wake);
-    this.loops = [this.#recorder.loop, leases, this.gatekeeper.loop, this.#claimer.loop];
+    this.finishingLoops = [this.#recorder.loop, leases];
+    this.loops = [...this.finishingLoops, this.gatekeeper.loop, this.#claimer.loop];
   }
 
   onTypesChanged(): void {
@@ -115,7 +118,7 @@ export class Worker {
     return waitAtMost(limitMs, reached());
   }
 
-  #onClaimed(jobs: ClaimedJob[], free: number, types: JobTypes): void {
+  #onClaimed(jobs: HeldJob[], free: number, types: JobTypes): void {
     const claimedMs = this.#context.clock.elapsedMs();
     const attempts = jobs.map((job, index) => {
       const attempt = new Attempt(this.#host, job, types.get(job.job)!, claimedMs);

@@ -81,6 +81,8 @@ export function atPositions(values: number[], positions: number[]): number[] {
   return ascending(positions.flatMap((position) => values.at(position > 0 ? position - 1 : position) ?? []));
 }
 
+const fewestDays: Partial<Record<Rule["FREQ"], number>> = { WEEKLY: 7, MONTHLY: 28, YEARLY: 364 };
+
 /** Numbers the days, weeks, months or years that INTERVAL counts. */
 function periodOf({ FREQ, WKST, BYWEEKNO }: Rule, day: number): number {
   const weekStart = day - modulo(weekdayOf(day) - WKST, 7);
@@ -139,9 +141,10 @@ export function daysOf(rule: Rule, startDay: number, positions?: number[]): Seek
     let day = direction > 0 ? Math.max(start, startDay) : Math.min(start, lastDay);
     while (day >= startDay && day <= lastDay) {
       const match = matchFrom(day, direction);
+      const periodsToGo = modulo(direction * (firstPeriod - periodOf(rule, day)), rule.INTERVAL);
       if (match !== day) day = match;
-      else if ((periodOf(rule, day) - firstPeriod) % rule.INTERVAL === 0) return day;
-      else day += direction;
+      else if (periodsToGo === 0) return day;
+      else day += direction * (1 + (periodsToGo - 1) * (fewestDays[rule.FREQ] ?? 1));
     }
     return null;
   };

@@ -20,15 +20,16 @@ const longestText = 20_000;
 const mostRules = 10;
 const propertyStart = /(?:DTSTART|DTEND|RRULE|EXRULE|RDATE|EXDATE)[;:]/.source;
 
-/** Takes back the folding of long lines, but not the indentation of a template literal. */
+/** The folding of a long line, but not the indentation of a template literal. */
+const folds = new RegExp(`(?:\\r\\n?|\\n)[ \\t](?!\\s*(?:${propertyStart}|BEGIN:|END:))`, "gi");
+/** A field of one line has spaces where the text had line breaks, and a shell leaves \n as it is. */
+const breaks = new RegExp(`[\\r\\n]+|(?:[ \\t]|\\\\n)(?=${propertyStart})`, "i");
+
 function linesOf(text: string): string[] {
-  const unfolded = text.replace(
-    new RegExp(`(?:\\r\\n?|\\n)[ \\t](?!\\s*(?:${propertyStart}|BEGIN:|END:))`, "gi"),
-    "",
-  );
-  // A field of one line has spaces where the text had line breaks, and a shell leaves \n as it is.
-  const breaks = new RegExp(`[\\r\\n]+|(?:[ \\t]|\\\\n)(?=${propertyStart})`, "i");
-  return unfolded.split(breaks).flatMap((line) => line.trim() || []);
+  return text
+    .replace(folds, "")
+    .split(breaks)
+    .flatMap((line) => line.trim() || []);
 }
 
 /** Of a whole event, the lines that say when it recurs. A time zone's definition has rules too. */

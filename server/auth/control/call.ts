@@ -6,7 +6,6 @@ import { openDatabase } from "../../../db/open.ts";
 import { TickbookError } from "../../../scheduler/errors.ts";
 import type { DatabaseLocation } from "../../database-location.ts";
 import type { Problem } from "../../http/problem.ts";
-import { accountsFor } from "../accounts.ts";
 import { perform, socketPath, type AccountsCall } from "./protocol.ts";
 
 const lockPatienceMs = 20_000;
@@ -20,10 +19,13 @@ function ignoring(...codes: string[]): (error: NodeJS.ErrnoException) => undefin
 }
 
 async function callDatabase(location: DatabaseLocation, call: AccountsCall): Promise<unknown> {
-  // The first user may come before the first start, and so before any table.
-  const database = await openDatabase({ ...location, migrate: call.operation === "addUser" });
+  // The first user may come before the first start, and so before any table. A dump may be of an older version.
+  const database = await openDatabase({
+    ...location,
+    migrate: ["addUser", "adopt"].includes(call.operation),
+  });
   try {
-    return JSON.parse(JSON.stringify(await perform(accountsFor(database, call.actor), call)));
+    return JSON.parse(JSON.stringify(await perform(database, call)));
   } finally {
     await database.close();
   }

@@ -6,7 +6,6 @@ import type { Database } from "../../../db/database.ts";
 import { isTickbookError, messageOf } from "../../../scheduler/errors.ts";
 import type { Logger } from "../../../scheduler/logger.ts";
 import { problemOf } from "../../http/problem.ts";
-import { accountsFor } from "../accounts.ts";
 import { perform, socketFolder, socketPath, type AccountsCall } from "./protocol.ts";
 
 /** To be called while holding the data directory's lock. A node that cannot listen runs on without. */
@@ -14,7 +13,7 @@ export async function listenForCommands(database: Database, dataDir: string, log
   const server = createServer(async (request, response) => {
     try {
       const call = (await json(request)) as AccountsCall;
-      response.end(JSON.stringify(await perform(accountsFor(database, call.actor), call)));
+      response.end(JSON.stringify(await perform(database, call)));
     } catch (error) {
       if (!isTickbookError(error)) logger.error({ err: error }, "A command for accounts failed");
       const problem = problemOf(error);

@@ -1,10 +1,16 @@
-// Only one process can open an embedded database. While a node has it, `tickbook user` and `tickbook token`
+// Only one process can open an embedded database. While a node has it, `tickbook user`, `token` and `adopt`
 // ask that node, over a socket in the data directory: whoever can reach it could read the database as well.
 import { join, relative } from "node:path";
-import type { Accounts } from "../accounts.ts";
+import type { Database } from "../../../db/database.ts";
+import { adoptDatabase } from "../../../scheduler/system/environment.ts";
+import { accountsFor, type Accounts } from "../accounts.ts";
+
+export interface Operations extends Accounts {
+  adopt(request: { name: string | null }): Promise<{ was: string | null }>;
+}
 
 export interface AccountsCall {
-  operation: keyof Accounts;
+  operation: keyof Operations;
   request?: unknown;
   actor: string;
 }
@@ -23,6 +29,10 @@ export function socketPath(dataDir: string): string | undefined {
   return [absolute, relative("", absolute)].find((path) => Buffer.byteLength(path) <= longestPathBytes);
 }
 
-export function perform(accounts: Accounts, { operation, request }: AccountsCall): Promise<unknown> {
-  return accounts[operation](request as never);
+export function perform(database: Database, { operation, request, actor }: AccountsCall): Promise<unknown> {
+  const operations: Operations = {
+    ...accountsFor(database, actor),
+    adopt: async ({ name }) => ({ was: await adoptDatabase(database, name, actor) }),
+  };
+  return operations[operation](request as never);
 }

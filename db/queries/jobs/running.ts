@@ -1,0 +1,74 @@
+// What a handler is told, and what it stores as it runs.
+import type { Session } from "../../database.ts";
+import { sql } from "../../drizzle.ts";
+import { inMilliseconds, joinByKey, tableOf } from "../../sql.ts";
+import { zoneInForce } from "../schedules/stored.ts";
+import { claimColumns, type Claim } from "./leases.ts";
+
+export interface ScheduleFacts {
+  /** Null, as are the rest, where the schedule has been deleted. */
+  timeZone: string | null;
+  /** Of its Completed run with the latest tick. */
+  previousMs: number | null;
+  /** JSON text, and empty where it is longer than was asked for. */
+  previousResult: string | null;
+}
+
+/** In the order of the names. A run's result is on its job while that is kept, and then on its schedule. */
+export function readScheduleFacts(
+  session: Session,
+  names: string[],
+  mostBytes: number,
+): Promise<ScheduleFacts[]> {
+  const isKept = sql`(kept.scheduled_for >= coalesce(s.swept_completed_tick, '-infinity'))`;
+  const result = sql`(case when ${isKept} then kept.result else s.swept_result end)::text`;
+  const tick = sql`greatest(kept.scheduled_for, s.swept_completed_tick)`;
+  const rows = names.map((name) => ({ name }));
+  return session.query(sql`
+    select ${zoneInForce} as time_zone, ${inMilliseconds(tick)} as previous_ms,
+           case when octet_length(${result}) > ${mostBytes} then '' else ${result} end as previous_result
+    from ${tableOf("given", rows, { name: "text" })}
+    left join lateral (select * from tickbook.schedules where name = given.name limit 1) s on true
+    left join lateral (
+      select scheduled_for, result from tickbook.jobs
+      where s.entry_count > 1 and schedule_name = s.name and state = 'Completed' and finished_at is not null
+        -- Not one of a removed schedule that had this name.
+        and created_at >= coalesce(s.created_at, created_at)
+      order by scheduled_for desc
+      limit 1
+    ) kept on true
+    order by ordinal`);
+}
+
+/** Leaves out a job that is locked, or whose claim has ended. `progress` is JSON text. */
+export async function storeProgress(
+  session: Session,
+  reports: (Claim & { progress: string })[],
+): Promise<void> {
+  await session.query(sql`
+    update tickbook.jobs j set progress = given.progress
+    from ${tableOf("given", reports, { ...claimColumns, progress: "json" })}, lateral (
+      select id from tickbook.jobs where id = given.id and claim = given.claim for no key update skip locked
+    ) free
+    where j.id = free.id and ${joinByKey}`);
+}
+
+/** JSON text, or null. */
+export async function readCheckpoint(session: Session, id: string): Promise<string | null> {
+  const [job] = await session.query<{ checkpoint: string | null }>(sql`
+    select checkpoint::text from tickbook.jobs where id = ${id}`);
+  return job?.checkpoint ?? null;
+}
+
+/** Gives whether the claim still held. */
+export async function saveCheckpoint(
+  session: Session,
+  { id, claim }: Claim,
+  text: string | null,
+): Promise<boolean> {
+  const saved = await session.query(sql`
+    update tickbook.jobs set checkpoint = ${text}::json
+    where id = ${id} and claim = ${claim} and state || '' = 'Processing'
+    returning 1`);
+  return saved.length > 0;
+}

@@ -1,0 +1,17 @@
+import { defineConfig } from "tickbook";
+import { sealArchive } from "./jobs/archive";
+import { trialReminder, weeklyReport, welcome } from "./jobs/mail";
+
+export default defineConfig({
+  jobs: [welcome, trialReminder, weeklyReport, sealArchive],
+  defaults: { retry: { attempts: 3 } },
+  environment: process.env.TICKBOOK_ENVIRONMENT,
+  // Next.js bundles the jobs, so a child process needs to be told where their source is.
+  isolationModule: "tickbook.config.ts",
+  middleware: [
+    async ({ log }, next) => {
+      const began = performance.now();
+      await next().finally(() => log.debug(`Took ${Math.round(performance.now() - began)} ms`));
+    },
+  ],
+});

@@ -1,0 +1,118 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { extname, join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import type { StoredError } from "../../../db/vocabulary.ts";
+import { messageOf } from "../../errors.ts";
+import { waitAtMost } from "../../runtime/clock.ts";
+import { orElse } from "../../unreadable.ts";
+import { graceMs, signalGroup } from "../builtin/process-group.ts";
+import { inputFromText } from "../input.ts";
+import type { RunnableType } from "../registry.ts";
+import { instruct } from "../thrown.ts";
+import type { HandlerHost } from "../worker/handler-context.ts";
+import { reportsFd, type Assignment, type Order, type Report } from "./messages.ts";
+
+/** `ownSignal` aborts as `signal` does, but does not count as taken by the handler. */
+type Host = HandlerHost & { ownSignal: AbortSignal };
+type Ending = Extract<Report, { kind: "completed" | "failed" }>;
+
+/** A process that left the group could hold the pipes open for ever. */
+const lastWordsWaitMs = 1000;
+
+function start({ definition: { maxHeapMb } }: RunnableType): ChildProcess {
+  const here = fileURLToPath(import.meta.url);
+  const entry = join(here, `../../../../server/isolated-job${extname(here)}`);
+  const program = here.endsWith(".ts")
+    ? [join(entry, "../../node_modules/jiti/lib/jiti-cli.mjs"), entry]
+    : [entry];
+  const flags = maxHeapMb ? [`--max-old-space-size=${maxHeapMb}`] : [];
+  // `detached` makes it the leader of a process group of its own.
+  return spawn(process.execPath, [...flags, ...program], {
+    stdio: ["ignore", "inherit", "pipe", "pipe", "ipc"],
+    detached: true,
+    env: { ...process.env, TICKBOOK_PARENT_PID: String(process.pid) },
+  });
+}
+
+function revive({ name, message, stack, cause, details, code }: StoredError): Error {
+  const error = new Error(message, cause && { cause: revive(cause) });
+  return Object.assign(error, details, code !== undefined && { code }, { name, stack });
+}
+
+function untimelyEnd(exitCode: number | null, signal: string | null, lastOutput: string): Error {
+  const [name, fate] = /heap out of memory|out of memory: /i.test(lastOutput)
+    ? ["OutOfMemoryError", "ran out of memory"]
+    : signal
+      ? [
+          "ProcessKilledError",
+          `was ended by ${signal}${signal === "SIGKILL" ? ", perhaps for lack of memory" : ""}`,
+        ]
+      : ["ProcessExitError", `exited with status ${exitCode} before the handler had finished`];
+  return revive({ name, message: `The job's process ${fate}.`, details: signal ? { signal } : { exitCode } });
+}
+
+/** Runs the handler in a child process, and settles as it does, once that process and all that it started are gone. */
+export async function runIsolated(type: RunnableType, job: Assignment["job"], host: Host): Promise<unknown> {
+  const { ownSignal } = host;
+  ownSignal.throwIfAborted();
+  const child = start(type);
+  if (child.pid === undefined) await once(child, "spawn");
+  const kill = (): void => void signalGroup(child.pid!, "SIGKILL");
+  // One that cannot be told has died, which its exit reports.
+  const tell = (order: Order): void => void child.send(order, () => {});
+  let ending: Ending | undefined;
+  let taken: AbortSignal | undefined;
+  let lastOutput = "";
+  let killing: NodeJS.Timeout | undefined;
+
+  function hear(report: Report): void {
+    if (report.kind === "log") host.log[report.level]("%s", report.text);
+    else if (report.kind === "progress") host.reportProgress(report.fraction, report.message);
+    else if (report.kind === "took-signal") taken = host.signal;
+    else if (report.kind === "save") {
+      const answer = (refusal?: string): void => tell({ kind: "saved", number: report.number, refusal });
+      host.saveCheckpoint(report.text).then(
+        () => answer(),
+        (error: unknown) => answer(messageOf(error)),
+      );
+    } else {
+      ending ??= report;
+      killing ??= setTimeout(kill, graceMs);
+    }
+  }
+  function abort(): void {
+    // A handler that has not asked for its signal would never hear.
+    if (!taken) return kill();
+    tell({ kind: "abort", name: taken.reason.name, message: taken.reason.message });
+    killing ??= setTimeout(kill, graceMs);
+  }
+
+  const reports = child.stdio[reportsFd] as Readable;
+  createInterface({ input: reports }).on("line", (line) => {
+    // The last line of a process that was killed may be cut short.
+    const report = orElse((): Report => JSON.parse(line), undefined);
+    if (report) hear(report);
+  });
+  child.stderr!.on("data", (chunk: Buffer) => {
+    process.stderr.write(chunk);
+    lastOutput = (lastOutput + chunk).slice(-16_384);
+  });
+  const closed = once(child, "close").catch(() => {});
+  ownSignal.addEventListener("abort", abort);
+  tell({ kind: "run", assignment: { module: type.module!, job, checkpoint: host.checkpoint } });
+
+  const [exitCode, signal] = await once(child, "exit");
+  ownSignal.removeEventListener("abort", abort);
+  kill();
+  await waitAtMost(lastWordsWaitMs, closed);
+  clearTimeout(killing);
+  for (const stream of [reports, child.stderr!]) stream.destroy();
+
+  if (ending?.kind === "completed") return inputFromText(ending.result);
+  if (ending) throw instruct(revive(ending.error), ending.instruction);
+  ownSignal.throwIfAborted();
+  throw untimelyEnd(exitCode, signal, lastOutput);
+}
