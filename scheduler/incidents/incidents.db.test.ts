@@ -157,7 +157,8 @@ onBothDatabases((createCluster) => {
     const gated = defineJob({ name: "gated", rateLimit: { count: 1, per: "1d" }, run() {} });
     const retried = defineJob({
       name: "retried",
-      retry: { attempts: 20, delays: ["10m"] },
+      // Whatever the jitter, it is between two attempts when its hour is up.
+      retry: { attempts: 20, delays: ["25m"] },
       run: () => sleep("1m").then(() => Promise.reject(new Error("no"))),
     });
     const schedules = [gated, retried].map((job) => ({ cron: "*/30 * * * *", job }));

@@ -46,8 +46,10 @@ export async function checkJobRequest(context: Context, given: unknown): Promise
 
 async function insertBatch(session: Session, app: string, jobs: NewJob[]): Promise<Enqueued[]> {
   const insert = jobs.some(({ key }) => key !== undefined) ? insertUnlessKeyed : insertJobs;
-  const results = (await insert(session, app, jobs)).map((jobId) => ({ jobId, created: jobId !== "" }));
-  const refused = results.flatMap(({ created }, index) => (created ? [] : index));
+  const results = (await insert(session, app, jobs)).map((jobId, index): Enqueued =>
+    jobs[index]!.key === undefined ? { jobId } : { jobId, created: jobId !== "" },
+  );
+  const refused = results.flatMap(({ created }, index) => (created === false ? index : []));
   if (refused.length === 0) return results;
 
   const jobsAt = (indexes: number[]): NewJob[] => indexes.map((index) => jobs[index]!);
@@ -77,7 +79,7 @@ export async function enqueueJobs(
     if (actor === undefined) return results;
     await recordAudit(
       session,
-      results.flatMap(({ jobId: target, created }, index) => {
+      results.flatMap(({ jobId: target, created = true }, index) => {
         const changes = { job: { from: null, to: jobs[index]!.job } };
         return created ? { actor, action: "enqueue", targetType: "job", target, changes } : [];
       }),

@@ -26,7 +26,7 @@ onBothDatabases((cluster) => {
       ]),
     ).toEqual([
       { ...first, created: false },
-      { jobId: "4", created: true },
+      { jobId: "4" },
       { jobId: "5", created: true },
       { jobId: "6", created: true },
       { jobId: "6", created: false },

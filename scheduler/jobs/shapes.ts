@@ -44,7 +44,7 @@ export type Job = z.infer<typeof jobSchema>;
 
 export const enqueuedSchema = z.object({
   jobId: z.string(),
-  created: z.boolean().describe("False where that job already held the key"),
+  created: z.boolean().optional().describe("Only with a key. False where that job already held it"),
 });
 export type Enqueued = z.infer<typeof enqueuedSchema>;
 

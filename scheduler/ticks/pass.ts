@@ -80,7 +80,7 @@ async function* dueBatches(
   goOn: () => boolean,
 ): AsyncGenerator<DueSchedule[]> {
   let due: DueSchedule[] = [];
-  do yield (due = await findDue(database, settings.environment, dueBatchSize, due.at(-1)));
+  do yield (due = await findDue(database, dueBatchSize, due.at(-1), settings.environment));
   while (goOn() && due.length === dueBatchSize);
 }
 

@@ -1,8 +1,19 @@
 import type { JobState } from "../../db/vocabulary.ts";
 import type { HistoryEntry } from "../../scheduler/book/entry.ts";
+import { pick } from "../../scheduler/pick.ts";
 import { completedDurations, median, usualDurationMs } from "../../scheduler/usual-duration.ts";
 
 export type Outcome = JobState | "Skipped" | "Cleaned up";
+
+const skipFields = [
+  "skipReason",
+  "lastScheduledFor",
+  "skippedCount",
+  "skippedCountExact",
+  "blockedByJobId",
+  "calendar",
+  "upstream",
+] as const;
 
 /** A history entry, cut down to what a strip or a chart draws. */
 export interface Mark {
@@ -10,39 +21,13 @@ export interface Mark {
   outcome: Outcome;
   jobId?: string;
   durationMs?: number;
-  skip?: Pick<
-    HistoryEntry,
-    | "skipReason"
-    | "lastScheduledFor"
-    | "skippedCount"
-    | "skippedCountExact"
-    | "blockedByJobId"
-    | "calendar"
-    | "upstream"
-  >;
+  skip?: Pick<HistoryEntry, (typeof skipFields)[number]>;
 }
 
 export function markOf(entry: HistoryEntry): Mark {
   const { scheduledFor: at, startedAt, finishedAt } = entry;
   if (entry.skipped) {
-    const {
-      skipReason,
-      lastScheduledFor,
-      skippedCount,
-      skippedCountExact,
-      blockedByJobId,
-      calendar,
-      upstream,
-    } = entry;
-    const skip = {
-      skipReason,
-      lastScheduledFor,
-      skippedCount,
-      skippedCountExact,
-      blockedByJobId,
-      calendar,
-      upstream,
-    };
+    const skip = pick(entry, skipFields);
     return { at, outcome: "Skipped", skip };
   }
   return {

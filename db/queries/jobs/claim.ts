@@ -112,10 +112,10 @@ function shares(session: Session, { types, isContended }: ClaimRequest, limit: n
  * Gives the jobs in the order that they should start. It takes nothing while any due job has a priority or a group, or
  * is of `rankedTypes`, which give it one. That is for `claimRankedJobs`.
  */
-export function claimPlainJobs(
+export function claimJobs(
   session: Session,
   request: ClaimRequest,
-  rankedTypes: readonly string[],
+  rankedTypes: readonly string[] = [],
 ): Promise<ClaimedJob[]> {
   const limit = request.free + request.ahead;
   return session.query(sql`

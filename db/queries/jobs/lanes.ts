@@ -20,7 +20,7 @@ export interface Lane {
 export interface Reach {
   queues: readonly string[] | undefined;
   types: readonly string[];
-  environment: string | undefined;
+  environment?: string;
 }
 
 /**

@@ -17,9 +17,9 @@ export interface DueSchedule extends PassSchedule {
 /** The batch that follows the schedule `after`. Takes no locks: the commit checks each schedule's version instead. */
 export async function findDue(
   session: Session,
-  environment: string | undefined,
   limit: number,
   after?: DueSchedule,
+  environment?: string,
 ): Promise<DueSchedule[]> {
   const now = after ? instant(new Date(after.nowMs)) : session.now;
   const isWanted = allOf(

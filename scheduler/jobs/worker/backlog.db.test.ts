@@ -1,7 +1,8 @@
 // Work that cannot run must cost work that can nothing.
 import { sql, type SQL } from "drizzle-orm/sql/sql";
 import { expect, test } from "vitest";
-import { claimJobs, timeToNextJob, type ClaimRequest } from "../../../db/queries/jobs/claim.ts";
+import { claimJobs, type ClaimRequest } from "../../../db/queries/jobs/claim.ts";
+import { listLanes } from "../../../db/queries/jobs/lanes.ts";
 import { createCluster, onBothDatabases } from "../../../test/engine.ts";
 
 const many = (count: number, job: string, input?: unknown) => new Array(count).fill({ job, input });
@@ -75,7 +76,7 @@ onBothDatabases((createCluster) => {
       return [];
     }
     const session = { now: database.now, query: explain, one: explain } as never;
-    await timeToNextJob(session, request);
+    await listLanes(session, request);
     await claimJobs(session, request);
 
     const counts = [...plans.join().matchAll(/(?:Actual Rows|Rows Removed by [\w ]+)\\?": ?(\d+)/g)];

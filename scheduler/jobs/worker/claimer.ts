@@ -1,4 +1,4 @@
-import { claimPlainJobs, type ClaimedJob, type ClaimRequest } from "../../../db/queries/jobs/claim.ts";
+import { claimJobs, type ClaimedJob, type ClaimRequest } from "../../../db/queries/jobs/claim.ts";
 import { listLanes, type Lane, type Reach } from "../../../db/queries/jobs/lanes.ts";
 import { listClaims, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes } from "../../../db/queries/jobs/outcomes.ts";
@@ -156,7 +156,7 @@ export class Claimer {
     try {
       const jobs: HeldJob[] = await (this.#meetsRanks
         ? this.#ranks.claim(request, rankedLanes)
-        : claimPlainJobs(database, request, this.#ranks.types));
+        : claimJobs(database, request, this.#ranks.types));
       const runs = jobs.filter(({ scheduleName }) => scheduleName !== null);
       if (runs.length === 0) return jobs;
       const names = runs.map(({ scheduleName }) => scheduleName!);
