@@ -139,8 +139,10 @@ export class Claimer {
     if (this.#host.backlog() >= longestBacklog) return { free: 0, ahead: 0, aheadTypes: [] };
     const quick = this.pace.lookAhead(this.#context.settings.concurrency);
     const waiting = this.#host.waitingCount();
+    // A claim by rank has more round trips to make up for.
+    const most = this.#meetsRanks ? 2 * batchSize : batchSize;
     // Topping up by ones would be a statement for each job.
-    const ahead = waiting <= quick.count / 2 ? Math.min(quick.count - waiting, batchSize) : 0;
+    const ahead = waiting <= quick.count / 2 ? Math.min(quick.count - waiting, most) : 0;
     return { free: this.#host.freeSlots(), ahead, aheadTypes: quick.types };
   }
 
