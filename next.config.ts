@@ -1,6 +1,8 @@
 import type { NextConfig } from "next";
 
 const config: NextConfig = {
+  // A placeholder in the build, and the real one when it is served. See server/http/rebased-build.ts.
+  basePath: process.env.TICKBOOK_NEXT_BASE_PATH ?? "",
   agentRules: false,
   poweredByHeader: false,
   devIndicators: false,
@@ -15,8 +17,8 @@ const config: NextConfig = {
   logging: {
     // In development Next would print each action's arguments, passwords among them.
     serverFunctions: false,
-    // The dashboard's polls would drown the jobs' lines.
-    incomingRequests: { ignore: [/^\/api\/dashboard\//] },
+    // The dashboard's polls would drown the jobs' lines, and the other two addresses hold secrets.
+    incomingRequests: { ignore: [/\/api\/(dashboard|ping|sso)\//] },
   },
   images: { unoptimized: true },
   // `npm test` checks types. The build also runs on install, where that would only cost time.

@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { EarlyScript } from "@/components/shell/early-script";
 import { buildHeader } from "@/server/http/build";
 import { nonceHeader } from "@/server/http/security-headers";
+import { runningNode } from "@/server/running-node";
 import "./globals.css";
 
 export const dynamic = "force-dynamic";
@@ -23,6 +24,7 @@ export default async function RootLayout({ children }: { children: ReactNode }):
     <html
       lang="en"
       data-build={build}
+      data-base-path={runningNode().basePath}
       className={`${GeistSans.variable} ${GeistMono.variable}`}
       suppressHydrationWarning
     >

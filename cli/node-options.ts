@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { defaultDataDir } from "../server/database-location.ts";
+import { readBasePath } from "../server/http/base-path.ts";
 
 export function configOption(): Option {
   return new Option("--config <file>", "the config (default: tickbook.config.ts)").env("TICKBOOK_CONFIG");
@@ -8,6 +9,17 @@ export function configOption(): Option {
 export function dataDirOption(): Option {
   const description = `where the embedded database is kept (default: ${defaultDataDir})`;
   return new Option("--data-dir <directory>", description).env("TICKBOOK_DATA_DIR");
+}
+
+function basePathOption(): Option {
+  const option = new Option(
+    "--base-path <path>",
+    "the path that the dashboard is under, such as /ops/tickbook",
+  );
+  return option
+    .env("TICKBOOK_BASE_PATH")
+    .default("", "none")
+    .argParser((text) => readBasePath(text));
 }
 
 export const databaseHelp = `
@@ -19,6 +31,7 @@ export function withNodeOptions(command: Command): Command {
   return command
     .addOption(configOption())
     .addOption(dataDirOption())
+    .addOption(basePathOption())
     .option("--no-migrate", "only check that the database's schema is current")
     .addHelpText(
       "after",

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { version } from "../server/installation.ts";
 import { accountCommand } from "./commands/account.ts";
 import { adoptCommand } from "./commands/adopt.ts";
+import { alertsCommand } from "./commands/alerts.ts";
 import { backfillCommand, backfillsCommand } from "./commands/backfill.ts";
 import { bookCommand } from "./commands/book.ts";
 import { calendarCommand } from "./commands/calendar.ts";
@@ -19,11 +20,17 @@ import { listCommand } from "./commands/list.ts";
 import { logsCommand } from "./commands/logs.ts";
 import { migrateCommand } from "./commands/migrate.ts";
 import { missedCommand } from "./commands/missed.ts";
+import { nodesCommand } from "./commands/nodes.ts";
+import { pingUrlCommand } from "./commands/ping-url.ts";
+import { queueCommands } from "./commands/queues.ts";
+import { replayCommand } from "./commands/replay.ts";
 import { retryCommand } from "./commands/retry.ts";
 import { devCommand, startCommand } from "./commands/start.ts";
+import { timelineCommand } from "./commands/timeline.ts";
 import { tokenCommand } from "./commands/token.ts";
 import { triggerCommand } from "./commands/trigger.ts";
 import { userCommand } from "./commands/user.ts";
+import { watchCommand } from "./commands/watch.ts";
 import { whyCommand } from "./commands/why.ts";
 import { workerCommand } from "./commands/worker.ts";
 
@@ -34,7 +41,14 @@ export function createProgram(): Command {
 
   const groups: Record<string, Command[]> = {
     "Run:": [startCommand(), devCommand(), workerCommand()],
-    "Write schedules:": [initCommand(), checkCommand(), explainCommand(), importCrontabCommand()],
+    "Write schedules:": [
+      initCommand(),
+      checkCommand(),
+      explainCommand(),
+      importCrontabCommand(),
+      alertsCommand(),
+    ],
+    "Watch work that runs elsewhere:": [watchCommand(), pingUrlCommand()],
     "Operate a running server:": [
       listCommand(),
       triggerCommand(),
@@ -45,6 +59,9 @@ export function createProgram(): Command {
       logsCommand(),
       cancelCommand(),
       retryCommand(),
+      ...queueCommands(),
+      nodesCommand(),
+      timelineCommand(),
     ],
     "Look back, and make up:": [
       historyCommand(),
@@ -52,6 +69,7 @@ export function createProgram(): Command {
       accountCommand(),
       bookCommand(),
       missedCommand(),
+      replayCommand(),
       backfillCommand(),
       backfillsCommand(),
     ],

@@ -104,6 +104,9 @@ export type AuditAction = (typeof auditActions)[number];
 /** The actor of what Tickbook does by itself. */
 export const ownActor = "tickbook";
 
+/** The job type and the queue of a watched schedule's runs. No node has them, and none is needed. */
+export const externalWork = "(external)";
+
 export const auditTargetTypes = [
   "schedule",
   "job",
@@ -126,6 +129,12 @@ export interface StoredError {
   stack?: string;
   cause?: StoredError;
 }
+
+/** The error of a watched run that was given up. An end that comes after all takes its place. */
+export const noEndReported: StoredError = {
+  name: "NoEndError",
+  message: "It reported its start, and no end has come.",
+};
 
 export interface JobProgress {
   /** From 0 to 1. */
@@ -160,6 +169,9 @@ export const incidentKinds = [
   "late",
 ] as const;
 export type IncidentKind = (typeof incidentKinds)[number];
+
+/** The receivers that were told of an incident, by name: when last, and under which of PagerDuty's keys. */
+export type Tellings = Record<string, { atMs: number; thread?: string }>;
 
 /** Each role may do all that those before it may. */
 export const roles = ["viewer", "operator", "admin"] as const;

@@ -46,3 +46,8 @@ export function groupedBy<Item, Key extends keyof Item>(
   }
   return groups;
 }
+
+/** For a field that takes one value, or a list. */
+export function listOf<Item extends string>(given: Item | readonly Item[] | undefined): readonly Item[] {
+  return typeof given === "string" ? [given] : (given ?? []);
+}

@@ -4,7 +4,7 @@ import type { PlacedEntry } from "./declarations/entries.ts";
 import type { AnyJobs, JobType } from "./jobs/job-type.ts";
 import type { Logger } from "./logger.ts";
 import { settingsSchema } from "./runtime/settings.ts";
-import type { CronDefinitions, ScheduleDefinitions } from "./schedules/definition.ts";
+import type { CronDefinitions, MixedDefinitions, ScheduleDefinitions } from "./schedules/definition.ts";
 
 export interface TickbookConfig<Jobs extends AnyJobs = AnyJobs> extends z.input<typeof settingsSchema> {
   jobs?: readonly JobType[];
@@ -27,6 +27,14 @@ export interface TickbookOptions<Jobs extends AnyJobs = AnyJobs> extends EngineO
   migrate?: boolean;
 }
 
+/** Options in which some schedules may be `external`. */
+export type Watching<Options, Jobs extends readonly unknown[] = readonly unknown[]> = Omit<
+  Options,
+  "schedules"
+> & {
+  schedules?: MixedDefinitions<Jobs>;
+};
+
 /** A config whose schedules all have a cron, so that a program may read it from each. */
 interface CronConfig<Jobs extends AnyJobs> extends Omit<TickbookConfig<Jobs>, "schedules"> {
   schedules?: CronDefinitions<Jobs>;
@@ -36,6 +44,9 @@ export function defineConfig<const Jobs extends AnyJobs = []>(config: CronConfig
 export function defineConfig<const Jobs extends AnyJobs = []>(
   config: TickbookConfig<Jobs>,
 ): TickbookConfig<Jobs>;
+export function defineConfig<const Jobs extends readonly unknown[]>(
+  config: Watching<TickbookConfig, Jobs>,
+): Watching<TickbookConfig, Jobs>;
 export function defineConfig(config: object): object {
   return config;
 }

@@ -1,6 +1,6 @@
 import { openDatabase } from "../db/open.ts";
 import type { Tickbook } from "./api.ts";
-import type { TickbookOptions } from "./config.ts";
+import type { TickbookOptions, Watching } from "./config.ts";
 import { declaredTypes } from "./declarations/check.ts";
 import { TickbookError } from "./errors.ts";
 import type { AnyJobs } from "./jobs/job-type.ts";
@@ -8,12 +8,14 @@ import { checkStamp } from "./system/environment.ts";
 import { assembleTickbook, checkSettings } from "./tickbook.ts";
 
 /** Opens and migrates the database. Until `start` is called, the result is only a client. */
-export async function createTickbook<const Jobs extends AnyJobs = []>({
-  databaseUrl,
-  dataDir,
-  migrate,
-  ...options
-}: TickbookOptions<Jobs> = {}): Promise<Tickbook> {
+export function createTickbook<const Jobs extends AnyJobs = []>(
+  options?: TickbookOptions<Jobs>,
+): Promise<Tickbook>;
+export function createTickbook<const Jobs extends readonly unknown[]>(
+  options: Watching<TickbookOptions, Jobs>,
+): Promise<Tickbook>;
+export async function createTickbook(given: object = {}): Promise<Tickbook> {
+  const { databaseUrl, dataDir, migrate, ...options }: TickbookOptions = given;
   if (!databaseUrl && !dataDir) {
     throw new TickbookError(
       "invalid_config",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fieldError } from "./errors.ts";
 import { parse } from "./parse.ts";
 
 const maxNameLength = 200;
@@ -27,6 +28,12 @@ export const instantSchema = z
   })
   .transform((instant): Date => new Date(instant))
   .refine((date) => date.getTime() >= 0 && date.getUTCFullYear() <= 9999, "must be between 1970 and 9999");
+
+export function checkFuture(until: Date | null, now: Date): void {
+  if (!until || until > now) return;
+  const message = `until must be in the future, but is ${until.toISOString()}.`;
+  throw fieldError({ field: "until", code: "invalid_input", message });
+}
 
 /** Higher starts first. */
 export const prioritySchema = z.int().min(-1_000_000_000).max(1_000_000_000);

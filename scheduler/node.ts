@@ -15,7 +15,7 @@ import { endPauses } from "./schedules/enabling.ts";
 import { FollowUps } from "./schedules/follow-ups.ts";
 import { Scheduler } from "./ticks/scheduler.ts";
 import { checkStamp } from "./system/environment.ts";
-import { checkHealth, judgeLoops, stuckForMs } from "./system/health.ts";
+import { checkHealth, checkLiveness, judgeLoops, stuckForMs, type Liveness } from "./system/health.ts";
 import { Heartbeat } from "./system/heartbeat.ts";
 import type { Health } from "./system/shapes.ts";
 
@@ -85,6 +85,10 @@ export class Node {
 
   health(): Promise<Health> {
     return checkHealth(this.#context.database, () => this.condition);
+  }
+
+  liveness(): Promise<Liveness> {
+    return checkLiveness(this.#context.database, this.#vitalLoops);
   }
 
   async start(): Promise<void> {

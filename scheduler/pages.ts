@@ -22,3 +22,11 @@ export const pages = {
 export function pageOfSchedule(name: string, page: "schedule" | "editSchedule" = "schedule"): string {
   return pages[page].replace("[id]", restIdOf(name));
 }
+
+export function pingPath(name: string, key: string): string {
+  return `/api/ping/${restIdOf(name)}/${key}`;
+}
+
+export function urlUnder(publicUrl: string, path: string): string {
+  return publicUrl.replace(/\/+$/, "") + path;
+}

@@ -11,8 +11,9 @@ import { createQueuesApi } from "./jobs/queues.ts";
 import { consoleLogger } from "./logger.ts";
 import { Node } from "./node.ts";
 import { parse } from "./parse.ts";
+import type { Rights } from "./rights.ts";
 import { realClock, type Clock } from "./runtime/clock.ts";
-import { createContext } from "./runtime/context.ts";
+import { createContext, type Context } from "./runtime/context.ts";
 import { settingsSchema, type Settings } from "./runtime/settings.ts";
 import { createSchedulesApi } from "./schedules/operations.ts";
 import { createAuditApi, createSystemApi } from "./system/operations.ts";
@@ -33,23 +34,8 @@ export function checkSettings(options: EngineOptions): Settings {
   return parse(engineOptionsSchema, options, "The config", "invalid_config");
 }
 
-/** Also gives the running half, which virtual time has to watch. */
-export function assemble(
-  database: Database,
-  options: EngineOptions,
-  clock: Clock,
-): { tickbook: Tickbook; node: Node } {
-  const settings = checkSettings(options);
-  const logger = options.logger ?? consoleLogger;
-  const context = createContext({
-    database,
-    settings,
-    logger,
-    clock,
-    types: declaredTypes(options, settings),
-  });
-  const node = new Node(context, options);
-  const tickbook: Tickbook = {
+function tickbookOf(context: Context, node: Node): Tickbook {
+  return {
     schedules: createSchedulesApi(context),
     book: createBookApi(context),
     backfills: createBackfillsApi(context),
@@ -64,7 +50,32 @@ export function assemble(
     declare: (declarations) => node.declare(declarations),
     stop: () => node.stop(),
   };
-  return { tickbook, node };
+}
+
+export interface Assembly {
+  tickbook: Tickbook;
+  /** The running half, which virtual time has to watch. */
+  node: Node;
+  /** The same Tickbook, for one request of a caller of the server. */
+  limitedTo(rights: Rights): Tickbook;
+}
+
+export function assemble(database: Database, options: EngineOptions, clock: Clock): Assembly {
+  const settings = checkSettings(options);
+  const logger = options.logger ?? consoleLogger;
+  const context = createContext({
+    database,
+    settings,
+    logger,
+    clock,
+    types: declaredTypes(options, settings),
+  });
+  const node = new Node(context, options);
+  return {
+    node,
+    tickbook: tickbookOf(context, node),
+    limitedTo: (rights) => tickbookOf({ ...context, rights }, node),
+  };
 }
 
 /** A Tickbook on a database that is already open, which `stop` closes. */

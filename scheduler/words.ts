@@ -42,14 +42,21 @@ export interface SkipCause {
   skipReason: SkipReason;
   blockedByJobId?: string | null;
   calendar?: string | null;
+  noPing?: boolean;
   upstream?: { name: string; jobId: string | null } | null;
 }
 
 /** Why a tick did not run, as the dashboard and the command line both say it. */
-export function skipReasonWords({ skipReason, blockedByJobId, calendar, upstream }: SkipCause): string {
+export function skipReasonWords({
+  skipReason,
+  blockedByJobId,
+  calendar,
+  upstream,
+  noPing,
+}: SkipCause): string {
   return {
     disabled: "Disabled",
-    missed: "Missed",
+    missed: noPing ? "Missed: no ping came" : "Missed",
     overlap: `${blockedByJobId ? `Job ${blockedByJobId}` : "A job"} was still running`,
     superseded: "A newer tick took its place",
     undeclared: "No longer declared",

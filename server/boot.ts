@@ -1,17 +1,17 @@
 import { basename } from "node:path";
 import type { Database } from "../db/database.ts";
 import { openDatabase } from "../db/open.ts";
-import type { Tickbook } from "../scheduler/api.ts";
 import { messageOf } from "../scheduler/errors.ts";
 import type { Logger } from "../scheduler/logger.ts";
 import { realClock } from "../scheduler/runtime/clock.ts";
 import { settingsSchema, type Settings } from "../scheduler/runtime/settings.ts";
 import { checkStamp } from "../scheduler/system/environment.ts";
-import { assemble, checkSettings } from "../scheduler/tickbook.ts";
+import { assemble, checkSettings, type Assembly } from "../scheduler/tickbook.ts";
 import { listenForCommands } from "./auth/control/listen.ts";
 import { FileWatch } from "./config/file-watch.ts";
 import { loadProject } from "./config/project.ts";
 import { databaseLocation, describeLocation, usualDataDir } from "./database-location.ts";
+import { publicUrlUnder, readBasePath } from "./http/base-path.ts";
 
 export interface NodeOptions {
   config?: string;
@@ -20,12 +20,15 @@ export interface NodeOptions {
   migrate: boolean;
   /** Where this node serves the dashboard, for a config that has no `publicUrl`. */
   ownUrl?: string;
+  /** The path that the dashboard is served under. */
+  basePath?: string;
   /** Loads the project again whenever one of its files is saved. */
   watch?: boolean;
 }
 
-export interface BootedNode {
-  tickbook: Tickbook;
+export interface BootedNode extends Pick<Assembly, "tickbook" | "limitedTo"> {
+  /** With the base path. Set only where the user gave one. */
+  publicUrl: string | undefined;
   database: Database;
   /** Reads the schedules file again and applies it. */
   reload(): Promise<void>;
@@ -41,6 +44,7 @@ function settingsThatDiffer(before: Settings, after: Settings): string[] {
 
 /** Loads the user's project and opens the database. Nothing is scheduled until `tickbook.start()`. */
 export async function boot(options: NodeOptions, logger: Logger): Promise<BootedNode> {
+  const basePath = readBasePath(options.basePath);
   const place = { cwd: process.cwd(), configPath: options.config };
   let onSave = async (): Promise<void> => {};
   const watch = options.watch ? new FileWatch(() => onSave()) : undefined;
@@ -63,8 +67,10 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
   await checkStamp(database, settings.environment);
   if ("dataDir" in location) await listenForCommands(database, location.dataDir, logger);
 
-  const { publicUrl = options.ownUrl } = project.options;
-  const { tickbook, node } = assemble(database, { ...project.options, publicUrl, logger }, realClock);
+  const publicUrl = settings.publicUrl && publicUrlUnder(settings.publicUrl, basePath);
+  const engine = { ...project.options, publicUrl: publicUrl ?? options.ownUrl, logger };
+  const { tickbook, node, limitedTo } = assemble(database, engine, realClock);
+  const fileSettings = JSON.stringify(project.fileSettings());
   onSave = async () => {
     try {
       const edited = await loadProject(place, watch?.add);
@@ -82,6 +88,8 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
   };
   return {
     tickbook,
+    limitedTo,
+    publicUrl,
     database,
     async reload() {
       const declarations = await project.reloadDeclarations().catch(async (error: unknown) => {
@@ -91,6 +99,9 @@ export async function boot(options: NodeOptions, logger: Logger): Promise<Booted
       });
       await tickbook.declare(declarations);
       logger.info({}, "Reloaded the schedules");
+      if (JSON.stringify(project.fileSettings()) !== fileSettings) {
+        logger.warn({}, "Restart to apply the change of alerts or publicUrl");
+      }
     },
   };
 }

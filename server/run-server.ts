@@ -16,6 +16,7 @@ import { handleSignals, surviveStrayErrors } from "./process-events.ts";
 import { setRunningNode } from "./running-node.ts";
 
 export interface ServerOptions extends NodeOptions, Address {
+  basePath: string;
   dashboardOnly?: boolean;
   /** The proxies whose `X-Forwarded-For` is believed. */
   trustProxy?: string;
@@ -23,7 +24,7 @@ export interface ServerOptions extends NodeOptions, Address {
 
 /** Hands the node to Next.js, and resolves once the instrumentation hook has started it. */
 function offerToNext(
-  { tickbook, database }: BootedNode,
+  { tickbook, limitedTo, publicUrl, database }: BootedNode,
   guard: Guard,
   logger: Logger,
   options: ServerOptions,
@@ -31,6 +32,9 @@ function offerToNext(
   return new Promise((resolve) => {
     setRunningNode({
       tickbook,
+      limitedTo,
+      publicUrl,
+      basePath: options.basePath,
       guard,
       logger,
       metrics: createMetrics(tickbook),
@@ -51,15 +55,15 @@ function linkTo({ host, port, url }: Listener): string {
 
 async function bootBehind(listener: Listener, options: ServerOptions, logger: Logger): Promise<BootedNode> {
   const addressOf = addressReader(options.trustProxy);
-  const node = await boot({ ...options, ownUrl: linkTo(listener) }, logger);
+  const node = await boot({ ...options, ownUrl: linkTo(listener) + options.basePath }, logger);
   const guard = await startGuard(node.database, options.host, process.env, logger);
   surviveStrayErrors(logger);
   // Next reports that it is prepared without waiting for the hook.
   const [, handler] = await Promise.all([
     offerToNext(node, guard, logger, options),
-    prepareNext(listener, logger),
+    prepareNext(listener, options.basePath, logger),
   ]);
-  listener.serve(behindGate(handler, { guard, addressOf, logger }));
+  listener.serve(behindGate(handler, { guard, addressOf, logger, basePath: options.basePath }));
   return node;
 }
 
@@ -79,5 +83,6 @@ export async function runServer(options: ServerOptions): Promise<void> {
   });
   await started;
   const subject = options.dashboardOnly ? "Tickbook's dashboard" : "Tickbook";
-  logger.info({ url: listener.url }, `${subject} is running at ${listener.url}`);
+  const url = listener.url + options.basePath;
+  logger.info({ url }, `${subject} is running at ${url}`);
 }

@@ -1,12 +1,18 @@
 import type { Tickbook } from "../scheduler/api.ts";
 import type { Logger } from "../scheduler/logger.ts";
 import type { withDeadline } from "../scheduler/outages.ts";
+import type { Rights } from "../scheduler/rights.ts";
 import type { Guard } from "./auth/guard.ts";
 import type { Metrics } from "./metrics/metrics.ts";
 
 /** What boot leaves for the instrumentation hook, pages, routes and actions. */
 export interface RunningNode {
   tickbook: Tickbook;
+  limitedTo(rights: Rights): Tickbook;
+  /** Empty at the root. */
+  basePath: string;
+  /** With the base path. Set only where the user gave one. */
+  publicUrl: string | undefined;
   guard: Guard;
   logger: Logger;
   metrics: Metrics;

@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { TickbookError } from "../../scheduler/errors.ts";
 import type { Operations } from "../../server/auth/control/protocol.ts";
+import type { Grant } from "../../server/auth/roles.ts";
 import { databaseLocation } from "../../server/database-location.ts";
 import type { Json } from "../../server/json.ts";
+import { collect } from "../arguments.ts";
 import { databaseHelp, dataDirOption } from "../node-options.ts";
 
 export interface AccountsOptions {
   dataDir?: string;
   json?: boolean;
+  owner?: string[];
 }
 
 /** A command that works on the database itself, so that it needs no token and can undo any lock-out. */
@@ -19,6 +22,17 @@ export function accountsCommand(name: string): Command {
     .addOption(dataDirOption())
     .option("--json", "print JSON, for scripts")
     .addHelpText("after", databaseHelp);
+}
+
+export function ownerOption(): Option {
+  return new Option(
+    "--owner <name>",
+    "limit an operator to this owner's schedules and jobs; may be repeated",
+  ).argParser(collect);
+}
+
+export function grantWords({ role, owners }: Grant): string {
+  return owners ? `${role} for ${owners.join(", ")}` : role;
 }
 
 function actor(): string {

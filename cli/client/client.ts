@@ -27,6 +27,10 @@ export function calendarPath(name: string): string {
   return `calendars/${idOf("calendar", name)}`;
 }
 
+export function queuePath(name: string): string {
+  return `queues/${idOf("queue", name)}`;
+}
+
 export function jobPath(id: string): string {
   if (!/^[\w-]+$/.test(id)) {
     throw new TickbookError("not_found", `There is no job ${harmless(JSON.stringify(id))}.`);
@@ -131,7 +135,7 @@ export class Client {
   async #request<Result>(url: URL, init: RequestInit): Promise<Result> {
     const response = await reach(url, { ...init, signal: AbortSignal.timeout(timeoutMs) });
     const body: unknown = await response.json().catch(() => undefined);
-    if ((response.ok && body) || (response.status === 204 && init.method === "DELETE")) return body as Result;
+    if ((response.ok && body) || (response.status === 204 && init.method)) return body as Result;
     throw refusalOf(url, response, body);
   }
 }

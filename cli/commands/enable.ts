@@ -1,10 +1,16 @@
 import type { Command } from "commander";
 import type { Schedule } from "../../scheduler/schedules/shapes.ts";
 import { Client, schedulePath } from "../client/client.ts";
-import { clientCommand, type ClientOptions } from "../client/command.ts";
+import { clientCommand } from "../client/command.ts";
+import {
+  actOnSchedules,
+  withScheduleSelection,
+  type ScheduleActionOptions,
+} from "../client/schedule-filter.ts";
 import { print, printJson, utc } from "../output/text.ts";
 
-async function enable(name: string, options: ClientOptions): Promise<void> {
+async function enable(name: string | undefined, options: ScheduleActionOptions): Promise<void> {
+  if (name === undefined) return actOnSchedules("enable", options);
   const schedule = await new Client(options).post<Schedule>(`${schedulePath(name)}/enable`);
   if (options.json) return printJson(schedule);
   const { nextRun, after } = schedule;
@@ -17,8 +23,7 @@ async function enable(name: string, options: ClientOptions): Promise<void> {
 }
 
 export function enableCommand(): Command {
-  return clientCommand("enable")
+  return withScheduleSelection(clientCommand("enable"))
     .description("resume a schedule at its next tick")
-    .argument("<name>", "the schedule")
     .action(enable);
 }

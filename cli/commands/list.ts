@@ -5,15 +5,16 @@ import type { Json } from "../../server/json.ts";
 import { wholeNumberUpTo } from "../arguments.ts";
 import { Client } from "../client/client.ts";
 import { clientCommand, type ClientOptions } from "../client/command.ts";
+import {
+  scheduleFilterOf,
+  withScheduleFilter,
+  type ScheduleFilterOptions,
+} from "../client/schedule-filter.ts";
 import { stateCell } from "../output/states.ts";
 import { printTable, type Cell } from "../output/table.ts";
 import { printJson, remark, utc } from "../output/text.ts";
 
-interface ListOptions extends ClientOptions {
-  status?: string;
-  job?: string;
-  owner?: string;
-  tag?: string;
+interface ListOptions extends ClientOptions, ScheduleFilterOptions {
   sort?: string;
   limit?: number;
 }
@@ -28,18 +29,12 @@ function nextCell({ error, retiredAt, disabledAt, finished, after, manual, nextR
 }
 
 async function list(q: string | undefined, options: ListOptions): Promise<void> {
-  const { status, job, owner, tag, sort, limit = Infinity } = options;
-  const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", {
-    q,
-    status,
-    job,
-    owner,
-    tag,
-    sort,
-  });
+  const { sort, limit = Infinity } = options;
+  const filter = scheduleFilterOf(q, options);
+  const found = await new Client(options).getUpTo<Schedule>(limit, "recurring", { ...filter, sort });
   if (options.json) return printJson(found);
   if (found.totalCount === 0) {
-    return remark(q || status || job || owner || tag ? "No schedule matches." : "There are no schedules.");
+    return remark(Object.values(filter).some(Boolean) ? "No schedule matches." : "There are no schedules.");
   }
   printTable(found.items, {
     Name: ({ name }) => name,
@@ -55,13 +50,9 @@ async function list(q: string | undefined, options: ListOptions): Promise<void> 
 }
 
 export function listCommand(): Command {
-  return clientCommand("list")
+  return withScheduleFilter(clientCommand("list"))
     .description("list the schedules")
     .argument("[search]", "part of a name or job type")
-    .option("--status <status>", "only failing, missed, unmade, running, disabled, finished or attention")
-    .option("--job <type>", "only those of this job type")
-    .option("--owner <name>", "only those of this owner")
-    .option("--tag <tag>", "only those with this tag")
     .option("--sort <field>", "name, nextExecution or lastExecution; a leading - reverses")
     .option("--limit <count>", "at most this many", wholeNumberUpTo(1_000_000))
     .action(list);

@@ -11,6 +11,8 @@ import { print, printJson, remark, utc } from "../output/text.ts";
 interface MissedOptions extends ClientOptions {
   since?: string;
   job?: string;
+  owner?: string;
+  tag?: string;
   replay?: boolean;
 }
 
@@ -22,7 +24,13 @@ function madeUpCell({ lastMiss, missed }: Json<Schedule>): Cell {
 async function missed(q: string | undefined, options: MissedOptions): Promise<void> {
   const { readInstant } = await import("../instant.ts");
   const since = options.since === undefined ? undefined : readInstant("--since", options.since, "ago");
-  const filter = { q, job: options.job, missedSince: since?.toISOString() };
+  const filter = {
+    q,
+    job: options.job,
+    owner: options.owner,
+    tag: options.tag,
+    missedSince: since?.toISOString(),
+  };
   const client = new Client(options);
 
   if (options.replay) {
@@ -53,6 +61,8 @@ export function missedCommand(): Command {
     .argument("[search]", "part of a name or job type")
     .option("--since <time>", "all that was missed since a duration ago, such as 2h, or an instant")
     .option("--job <type>", "only those of this job type")
+    .option("--owner <name>", "only those of this owner")
+    .option("--tag <tag>", "only those with this tag")
     .option("--replay", "run the newest missed tick of each that is not made up")
     .action(missed);
 }

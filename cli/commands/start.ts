@@ -1,11 +1,7 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import type { ServerOptions } from "../../server/run-server.ts";
+import { parsePort } from "../arguments.ts";
 import { withNodeOptions } from "../node-options.ts";
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("A port is a whole number up to 65535.");
-}
 
 function serverCommand(name: string, fixed: Partial<ServerOptions> = {}): Command {
   const port = new Option("--port <number>", "the port to serve; 0 takes a free one");

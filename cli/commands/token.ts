@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { roles, type Role } from "../../db/vocabulary.ts";
 import { positiveDurationSchema } from "../../scheduler/duration.ts";
-import { accountsCommand, call, type AccountsOptions } from "../accounts/command.ts";
+import { accountsCommand, call, grantWords, ownerOption, type AccountsOptions } from "../accounts/command.ts";
 import { printTable } from "../output/table.ts";
 import { print, printJson, remark, utc } from "../output/text.ts";
 
@@ -18,7 +18,7 @@ async function list(options: AccountsOptions): Promise<void> {
   if (tokens.length === 0) return remark("There are no tokens. Make one with `tickbook token create NAME`.");
   printTable(tokens, {
     Name: ({ name }) => name,
-    Role: ({ role }) => role,
+    Role: grantWords,
     "Created by": ({ createdBy }) => createdBy,
     "Last used (UTC)": ({ lastUsedAt }) => utcOrNever(lastUsedAt),
     "Expires (UTC)": ({ expired, expiresAt }) =>
@@ -28,15 +28,16 @@ async function list(options: AccountsOptions): Promise<void> {
 
 async function create(
   name: string,
-  options: AccountsOptions & { role: Role; expiresIn?: string },
+  options: AccountsOptions & { role?: Role; expiresIn?: string },
 ): Promise<void> {
   const issued = await call(options, "createToken", {
     name,
-    role: options.role,
+    role: options.role ?? (options.owner && "operator"),
+    owners: options.owner,
     expiresIn: options.expiresIn,
   });
   if (options.json) return printJson(issued);
-  remark(`Created the token ${issued.name} as ${issued.role}. It is shown only this once:`);
+  remark(`Created the token ${issued.name} as ${grantWords(issued)}. It is shown only this once:`);
   print(issued.token);
 }
 
@@ -54,7 +55,12 @@ export function tokenCommand(): Command {
       accountsCommand("create")
         .description("make a token, and print it once")
         .argument("<name>", "what the audit log calls it")
-        .addOption(new Option("--role <role>", "what it may do").choices(roles).default("viewer"))
+        .addOption(
+          new Option("--role <role>", "what it may do (default: viewer, or operator with --owner)").choices(
+            roles,
+          ),
+        )
+        .addOption(ownerOption())
         .option("--expires-in <duration>", "such as 12h or 90d (default: never)", parseLifetime)
         .action(create),
     )

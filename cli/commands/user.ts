@@ -1,7 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { roles, type Role } from "../../db/vocabulary.ts";
 import { databaseLocation, describeLocation } from "../../server/database-location.ts";
-import { accountsCommand, call, type AccountsOptions } from "../accounts/command.ts";
+import { accountsCommand, call, grantWords, ownerOption, type AccountsOptions } from "../accounts/command.ts";
 import { printTable } from "../output/table.ts";
 import { print, printJson, remark, utc } from "../output/text.ts";
 
@@ -15,7 +15,8 @@ async function list(options: AccountsOptions): Promise<void> {
   if (users.length === 0) return remark("There are no users. Add one with `tickbook user add EMAIL`.");
   printTable(users, {
     Email: ({ email }) => email,
-    Role: ({ role }) => role,
+    Role: grantWords,
+    "Signs in by": ({ hasPassword }) => (hasPassword ? "Password" : "Single sign-on"),
     "Added (UTC)": ({ createdAt }) => utc(createdAt),
   });
 }
@@ -23,17 +24,20 @@ async function list(options: AccountsOptions): Promise<void> {
 async function add(email: string, options: AccountsOptions & { role?: Role }): Promise<void> {
   const user = await call(options, "addUser", {
     email,
-    role: options.role,
+    role: options.role ?? (options.owner && "operator"),
+    owners: options.owner,
     password: await readPassword(email),
   });
   if (options.json) return printJson(user);
-  print(`Added ${user.email} as ${user.role}, to ${describeLocation(databaseLocation(options.dataDir))}.`);
+  print(
+    `Added ${user.email} as ${grantWords(user)}, to ${describeLocation(databaseLocation(options.dataDir))}.`,
+  );
 }
 
 async function setRole(email: string, role: Role, options: AccountsOptions): Promise<void> {
-  const user = await call(options, "setRole", { email, role });
+  const user = await call(options, "setRole", { email, role, owners: options.owner });
   if (options.json) return printJson(user);
-  print(`${user.email} now has the role ${user.role}.`);
+  print(`${user.email} now has the role ${grantWords(user)}.`);
 }
 
 async function setPassword(email: string, options: AccountsOptions): Promise<void> {
@@ -57,10 +61,17 @@ export function userCommand(): Command {
   return new Command("user")
     .description("manage who can sign in")
     .addCommand(accountsCommand("list").description("list the users").action(list))
-    .addCommand(about("add", "add a user").addOption(role).addHelpText("after", passwordHelp).action(add))
     .addCommand(
-      about("role", "change a user's role")
+      about("add", "add a user")
+        .addOption(role)
+        .addOption(ownerOption())
+        .addHelpText("after", passwordHelp)
+        .action(add),
+    )
+    .addCommand(
+      about("role", "set a user's role, and replace their owners")
         .addArgument(new Argument("<role>", "the new role").choices(roles))
+        .addOption(ownerOption())
         .action(setRole),
     )
     .addCommand(

@@ -77,6 +77,7 @@ export function caveatsOf(job: JobLine, host: Host, shell: string | undefined): 
   const suspect = job.user === undefined && suspectedUser(job.command, host);
   const caveats = [
     isAnotherUsers(job, host) &&
+      !host.watching &&
       `It ran as ${job.user}, but Tickbook runs commands as its own user, ${host.systemUser}. It is imported disabled.`,
     !!suspect && `The command starts with "${suspect}", which looks like a user's name. Is --system missing?`,
     job.isCutAtPercent && percentCaveat(job.command),

@@ -7,8 +7,10 @@ import { caveatsOf, isAnotherUsers } from "./caveats.ts";
 import { Comments } from "./comments.ts";
 import type { Host } from "./host.ts";
 import { readLines, type JobLine } from "./lines.ts";
+import type { MailAlerts } from "./mail.ts";
 import { namer } from "./names.ts";
 import { Variables } from "./variables.ts";
+import { watch } from "./watching.ts";
 import { translateWhen } from "./when.ts";
 
 export interface Note {
@@ -23,7 +25,7 @@ function entryOf(
   variables: Variables,
   host: Host,
   nameOf: ReturnType<typeof namer>,
-): FileEntry {
+): FileEntry & { name: string } {
   const { cron, ...matching } = translateWhen(job.when, host);
   const timeZone = variables.timeZone ?? host.timeZone;
   checkTimeZone(timeZone);
@@ -34,8 +36,9 @@ function entryOf(
     ...matching,
     overlap: host.busybox || job.flags.includes("s") ? "skip" : "allow",
     grace: variables.grace,
+    owner: variables.mail.takeOwner(),
     // Running another user's command with our own rights needs a person's decision.
-    ...((host.disabled || isAnotherUsers(job, host)) && { enabled: false }),
+    ...((host.disabled || (isAnotherUsers(job, host) && !host.watching)) && { enabled: false }),
     command: { command: job.command, ...variables.commandOptions(host), stdin: job.stdin },
   };
 }
@@ -45,16 +48,26 @@ function notesOf(comment: string | undefined): Pick<FileEntry, "notes" | "$comme
   return definitionSchema.shape.notes.safeParse(comment).success ? { notes: comment } : { $comment: comment };
 }
 
-export function convertCrontab(text: string, host: Host): { schedules: FileEntry[]; notes: Note[] } {
+export interface Conversion {
+  schedules: FileEntry[];
+  alerts: MailAlerts | undefined;
+  notes: Note[];
+  /** The whole crontab. Where its jobs are to be watched, their lines are wrapped. */
+  lines: string[];
+}
+
+export function convertCrontab(text: string, host: Host): Conversion {
   checkTimeZone(host.timeZone);
   const schedules: FileEntry[] = [];
   const notes: Note[] = [];
+  const lines: string[] = [];
   const variables = new Variables();
   const comments = new Comments();
   const nameOf = namer();
   let size = 0;
 
-  for (const [number, line] of readLines(text, host)) {
+  for (const [number, line, written] of readLines(text, host)) {
+    lines.push(written);
     const note = (message: string, isFault = false): void =>
       void notes.push({ line: number, message, isFault });
     if (line.kind === "comment") {
@@ -75,7 +88,14 @@ export function convertCrontab(text: string, host: Host): { schedules: FileEntry
       continue;
     }
     try {
-      const entry = { ...entryOf(line, variables, host, nameOf), ...notesOf(comment) };
+      if (host.watching && /\btickbook\S* watch /.test(line.command)) {
+        note("Not imported. It is already watched.");
+        continue;
+      }
+      const imported = { ...entryOf(line, variables, host, nameOf), ...notesOf(comment) };
+      const watched = host.watching && watch(imported, line, variables.shell, host.watching);
+      const entry = watched?.entry ?? imported;
+      if (watched) lines[lines.length - 1] = watched.line;
       schedules.push(entry);
       size += Buffer.byteLength(JSON.stringify({ schedules: [entry] }, null, 2));
       caveatsOf(line, host, variables.shell).forEach((caveat) => note(caveat));
@@ -90,5 +110,5 @@ export function convertCrontab(text: string, host: Host): { schedules: FileEntry
       );
     }
   }
-  return { schedules, notes };
+  return { schedules, alerts: variables.mail.alerts, notes, lines };
 }

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Watching } from "./watching.ts";
 
 /** What cron knows without being told. */
 export interface Host {
+  /** Set where the jobs stay in the crontab. */
+  watching?: Watching;
   timeZone: string;
   home: string;
   /** For a crontab with a user column: who will run Tickbook. */

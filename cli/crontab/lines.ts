@@ -17,6 +17,8 @@ export interface JobLine {
   command: string;
   stdin: string | undefined;
   isCutAtPercent: boolean;
+  /** The line as it was written: what comes before the command, the command, and what follows it. */
+  raw: [string, string, string];
 }
 
 export type Line =
@@ -33,13 +35,18 @@ function unquoted(value: string): string {
   return /^(["']).*\1$/s.test(value) ? value.slice(1, -1) : value;
 }
 
+function endOfCommand(text: string): number {
+  let end = 0;
+  while (end < text.length && text[end] !== "%") end += text[end] === "\\" ? 2 : 1;
+  return end;
+}
+
 /**
  * The first unescaped % ends the command, and the rest is its input, in which each % is a line break.
  * Debian's cron also halves a doubled backslash, in the command alone, and ends the input with a line break.
  */
 function splitAtPercent(text: string): Pick<JobLine, "command" | "stdin" | "isCutAtPercent"> {
-  let end = 0;
-  while (end < text.length && text[end] !== "%") end += text[end] === "\\" ? 2 : 1;
+  const end = endOfCommand(text);
   const input = text.slice(end + 1).replace(/\\?%/g, (found) => (found === "%" ? "\n" : "%"));
   const command = text.slice(0, end).replace(/\\([%\\])/g, "$1");
   return {
@@ -82,8 +89,10 @@ function readJob(text: string, { systemUser, busybox }: Host): Line {
   if (rest.startsWith("-")) {
     return unreadable("Its command starts with an option other than cron's -n, -q and -s.");
   }
+  const end = busybox ? rest.length : endOfCommand(rest);
   return {
     kind: "job",
+    raw: [text.slice(0, text.length - rest.length), rest.slice(0, end), rest.slice(end)],
     when: splitFields(when).join(" "),
     user: user || undefined,
     flags: flags.replace(/[\s-]/g, ""),
@@ -103,8 +112,8 @@ function readLine(raw: string, host: Host): Line {
   return readJob(text.replace(/^-(?=[\d*@])/, ""), host);
 }
 
-/** Each line with its number. In BusyBox, one that ends with a backslash goes on in the next. */
-export function* readLines(text: string, host: Host): Generator<[number, Line]> {
+/** Each line with its number and its text. In BusyBox, one that ends with a backslash goes on in the next. */
+export function* readLines(text: string, host: Host): Generator<[number, Line, string]> {
   const lines = text.split(/\r\n?|\n/);
   for (let next = 0; next < lines.length;) {
     const number = next + 1;
@@ -112,6 +121,6 @@ export function* readLines(text: string, host: Host): Generator<[number, Line]> 
     while (host.busybox && parts.at(-1)!.endsWith("\\") && next < lines.length) {
       parts.push(parts.pop()!.slice(0, -1), lines[next++]!);
     }
-    yield [number, readLine(parts.join(""), host)];
+    yield [number, readLine(parts.join(""), host), parts.join("")];
   }
 }

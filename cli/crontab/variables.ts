@@ -1,12 +1,11 @@
 import type { Host } from "./host.ts";
 import type { VariableLine } from "./lines.ts";
+import { Mail } from "./mail.ts";
 
-const noMail = "Tickbook sends no mail. Output is the job's log, and alerts tell of failures.";
+const noMail = "Output is the job's log, and mail tells only of failures.";
 
 /** Variables that speak to cron and not to the command, with why each is left behind. */
 const leftBehind = new Map([
-  ["MAILTO", noMail],
-  ["MAILFROM", noMail],
   ["CONTENT_TYPE", noMail],
   ["CONTENT_TRANSFER_ENCODING", noMail],
   ["RANDOM_DELAY", "Jobs start on their tick."],
@@ -18,6 +17,7 @@ const leftBehind = new Map([
 /** The variables in force at a line of a crontab. */
 export class Variables {
   readonly #values = new Map<string, string>();
+  readonly mail = new Mail();
   /** The value of CRON_TZ, where it has one. */
   timeZone: string | undefined;
   /** NetBSD's CRON_WITHIN, which is how many seconds late a job may start. */
@@ -29,6 +29,7 @@ export class Variables {
 
   /** Returns what the user should know about it, if anything. */
   set({ name, value }: VariableLine): string | undefined {
+    if (name === "MAILTO" || name === "MAILFROM") return this.mail.set({ kind: "variable", name, value });
     if (leftBehind.has(name)) return `${name} is not carried over. ${leftBehind.get(name)}`;
     if (name === "CRON_WITHIN") {
       this.grace = /^[1-9]\d{0,8}$/.test(value) ? `${value}s` : undefined;

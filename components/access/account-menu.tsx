@@ -8,19 +8,20 @@ import { useDialogs } from "@/components/ui/dialog-host";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { ForRole, useCaller } from "./caller";
 import { OwnPasswordDialog } from "./password-dialogs";
-import { roleWords } from "./role-choice";
+import { grantWords } from "./role-choice";
 import { signOut } from "./sign-in-requests";
+import { withBasePath } from "@/components/base-path";
 
 async function leave(): Promise<void> {
   const refused = await signOut();
   if (refused) return void toast.error("Could not sign out", { description: refused });
   forgetAll();
   // A whole load, so that no page stays in the browser's memory.
-  location.replace(paths.signIn());
+  location.replace(withBasePath(paths.signIn()));
 }
 
 export function AccountMenu(): ReactNode {
-  const { kind, actor, role } = useCaller();
+  const { kind, actor, bySso, ...grant } = useCaller();
   const { open } = useDialogs();
   return (
     <Menu
@@ -33,7 +34,7 @@ export function AccountMenu(): ReactNode {
       <DropdownMenu.Label className="max-w-72 px-2 py-1.5 wrap-anywhere">
         <p className="font-medium">{kind === "local" ? "No accounts" : actor}</p>
         <p className="text-xs text-muted">
-          {kind === "local" ? "Open to this machine alone" : roleWords[role]}
+          {kind === "local" ? "Open to this machine alone" : grantWords(grant)}
         </p>
       </DropdownMenu.Label>
       <DropdownMenu.Separator className="-mx-1 my-1 border-t" />
@@ -44,9 +45,11 @@ export function AccountMenu(): ReactNode {
       </ForRole>
       {kind === "user" && (
         <>
-          <MenuItem icon={KeyRound} onSelect={() => open(<OwnPasswordDialog email={actor} />)}>
-            Change password…
-          </MenuItem>
+          {!bySso && (
+            <MenuItem icon={KeyRound} onSelect={() => open(<OwnPasswordDialog email={actor} />)}>
+              Change password…
+            </MenuItem>
+          )}
           <MenuItem icon={LogOut} onSelect={leave}>
             Sign out
           </MenuItem>

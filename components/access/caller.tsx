@@ -34,13 +34,23 @@ export function ForRole({ atLeast, children }: { atLeast: Role; children: ReactN
   return useHasRole(atLeast) ? children : null;
 }
 
+/** An operator may be limited to owners. Null stands for what has none, such as a queue. */
+export function useMayActFor(owner: string | null): boolean {
+  const { owners } = useCaller();
+  return useHasRole("operator") && (!owners || (owner !== null && owners.includes(owner)));
+}
+
+export function ForOwner({ owner, children }: { owner: string | null; children: ReactNode }): ReactNode {
+  return useMayActFor(owner) ? children : null;
+}
+
 /** An admin can change the caller's role, and another tab can sign in as someone else. */
 export function useFollowCaller(newest: Caller | undefined): void {
   const setCaller = use(SetCallerContext);
   const known = useCaller();
   const follow = useEffectEvent((next: Caller) => {
     if (next.actor !== known.actor) toast(`This browser is now signed in as ${next.actor}`);
-    if (next.actor !== known.actor || next.role !== known.role) setCaller(next);
+    if (JSON.stringify(next) !== JSON.stringify(known)) setCaller(next);
   });
   useEffect(() => newest && follow(newest), [newest]);
 }

@@ -14,7 +14,7 @@ interface TextProps {
   onChange(value: string): void;
 }
 
-interface Form<Values> {
+export interface Form<Values> {
   values: Values;
   set(change: Partial<Values>): void;
   /** Ties a `TextField` to one of the values. */
@@ -52,7 +52,7 @@ export function useForm<Values extends Record<string, string>>(key: string, init
     set,
     text: (field) => ({
       value: values[field]!,
-      error: capitalised(refusal?.errors.find((error) => error.field === field)?.message ?? ""),
+      error: capitalised(refusal?.errors.find((error) => error.field.split(".")[0] === field)?.message ?? ""),
       onChange: (value) => set({ [field]: value } as Partial<Values>),
     }),
     notice: refusal?.errors.length === 0 && <Callout role="alert" tone="danger" title={refusal.message} />,

@@ -3,11 +3,12 @@
 import { useState, useSyncExternalStore, type ReactNode } from "react";
 import { recall } from "@/components/live/tab-storage";
 import { Logo } from "@/components/shell/logo";
-import { Button } from "@/components/ui/button";
+import { Button, classesOf } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { TextField } from "@/components/ui/field";
 import { capitalised } from "@/scheduler/words";
 import { signIn } from "./sign-in-requests";
+import { withBasePath } from "@/components/base-path";
 
 const neverChanges = () => () => {};
 
@@ -22,8 +23,14 @@ function Ended(): ReactNode {
   );
 }
 
-/** `next` is a path on this site. */
-export function SignInPage({ next }: { next: string }): ReactNode {
+interface SignInProps {
+  /** A path on this site. */
+  next: string;
+  /** Set where there is single sign-on. */
+  sso?: { url: string; refusal?: string };
+}
+
+export function SignInPage({ next, sso }: SignInProps): ReactNode {
   const isHydrated = useSyncExternalStore(
     neverChanges,
     () => true,
@@ -36,7 +43,7 @@ export function SignInPage({ next }: { next: string }): ReactNode {
     setBusy(true);
     setRefusal(undefined);
     const refused = await signIn(new FormData(form));
-    if (!refused) return location.replace(next);
+    if (!refused) return location.replace(withBasePath(next));
     setBusy(false);
     setRefusal(capitalised(refused));
     form.querySelector<HTMLInputElement>("[type=password]")!.select();
@@ -55,10 +62,21 @@ export function SignInPage({ next }: { next: string }): ReactNode {
       >
         <h1 className="text-xl font-semibold tracking-tight">Sign in</h1>
         {isHydrated && <Ended />}
-        <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus />
+        {sso && (
+          <>
+            {sso.refusal && <Callout role="alert" tone="danger" title={sso.refusal} />}
+            <a href={sso.url} className={classesOf({ variant: "primary", children: true })}>
+              Continue with single sign-on
+            </a>
+            <p className="flex items-center gap-3 text-xs text-muted before:grow before:border-t after:grow after:border-t">
+              or with a password
+            </p>
+          </>
+        )}
+        <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus={!sso} />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" />
         {refusal && <Callout role="alert" tone="danger" title={refusal} />}
-        <Button type="submit" variant="primary" busy={busy} disabled={!isHydrated}>
+        <Button type="submit" variant={sso ? "secondary" : "primary"} busy={busy} disabled={!isHydrated}>
           Sign in
         </Button>
       </form>

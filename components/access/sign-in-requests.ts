@@ -1,8 +1,9 @@
 import type { Problem } from "@/server/http/problem";
+import { withBasePath } from "@/components/base-path";
 
 /** Resolves to what went wrong, or to nothing. */
 async function send(request: RequestInit): Promise<string | undefined> {
-  const response = await fetch("/api/session", request).catch(() => undefined);
+  const response = await fetch(withBasePath("/api/session"), request).catch(() => undefined);
   if (!response) return "The server did not answer.";
   if (response.ok) return undefined;
   // A proxy answers in its own way while Tickbook is down.

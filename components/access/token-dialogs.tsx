@@ -7,7 +7,7 @@ import { Select } from "@/components/ui/select";
 import { createToken, revokeToken } from "@/server/actions/access";
 import type { Role } from "@/server/auth/roles";
 import { useForm } from "./form";
-import { RoleChoice } from "./role-choice";
+import { grantOf, RoleChoice } from "./role-choice";
 
 const lifetimes = {
   never: "Never",
@@ -53,14 +53,20 @@ export function CreateTokenDialog(): ReactNode {
   const form = useForm("new token", {
     name: "",
     role: "viewer" as Role,
+    owners: "",
     lifetime: "never" as keyof typeof lifetimes,
   });
   const { open } = useDialogs();
-  const { name, role, lifetime } = form.values;
+  const { name, lifetime } = form.values;
 
   const create = form.submit(
     `create the token ${name}`,
-    (ticket) => createToken(ticket, { name, role, expiresIn: lifetime === "never" ? undefined : lifetime }),
+    (ticket) =>
+      createToken(ticket, {
+        name,
+        ...grantOf(form.values),
+        expiresIn: lifetime === "never" ? undefined : lifetime,
+      }),
     (issued) => open(issued ? <IssuedDialog {...issued} /> : <LostDialog name={name} />, { lasting: true }),
   );
 
@@ -72,7 +78,7 @@ export function CreateTokenDialog(): ReactNode {
       onConfirm={create}
     >
       <TextField label="Name" help="The audit log calls it by this name." {...form.text("name")} />
-      <RoleChoice value={role} onChange={(chosen) => form.set({ role: chosen })} />
+      <RoleChoice form={form} />
       <Field label="Expires">
         {(control) => (
           <Select

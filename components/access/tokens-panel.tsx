@@ -11,7 +11,7 @@ import { Panel } from "@/components/ui/panel";
 import { Table, type Column } from "@/components/ui/table/table";
 import { RelativeTime } from "@/components/ui/time/time";
 import type { ViewData } from "@/server/views/index";
-import { roleWords } from "./role-choice";
+import { grantWords } from "./role-choice";
 import { CreateTokenDialog, RevokeTokenDialog } from "./token-dialogs";
 
 type Row = ViewData<"access">["tokens"][number] & { id: string };
@@ -47,9 +47,9 @@ const columns: Column<Row>[] = [
   ),
   {
     name: "Role",
-    width: "w-28",
+    width: "w-56",
     stacked: "stacked:order-1 stacked:basis-2/5",
-    cell: ({ role }) => roleWords[role],
+    cell: (token) => <p className="wrap-anywhere">{grantWords(token)}</p>,
   },
   time("Created", ({ createdAt }) => <RelativeTime at={createdAt} />),
   { name: "Actions", width: "w-26", alignEnd: true, cell: ({ name }) => <RevokeButton name={name} /> },

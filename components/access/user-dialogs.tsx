@@ -5,38 +5,43 @@ import { Dialog } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { counted } from "@/scheduler/words";
 import { addUser, removeUser, setUserRole } from "@/server/actions/access";
-import type { Role } from "@/server/auth/roles";
+import type { Grant, Role } from "@/server/auth/roles";
 import { useCaller } from "./caller";
 import { NewPasswordField, useForm } from "./form";
-import { RoleChoice } from "./role-choice";
+import { grantOf, RoleChoice } from "./role-choice";
 
 export function AddUserDialog({ isFirst }: { isFirst: boolean }): ReactNode {
-  const form = useForm("new user", { email: "", password: "", role: (isFirst ? "admin" : "viewer") as Role });
+  const form = useForm("new user", {
+    email: "",
+    password: "",
+    owners: "",
+    role: (isFirst ? "admin" : "viewer") as Role,
+  });
   return (
     <Dialog
       title={isFirst ? "Add the first admin" : "Add a user"}
       description={
         isFirst
           ? "From then on everyone must sign in, you too, and scripts need a token."
-          : "Tickbook sends no mail, so pass the password on yourself. They can change it."
+          : "Tickbook sends them no mail, so pass the password on yourself. They can change it."
       }
       confirm="Add user"
       onConfirm={form.submit(
         `add ${form.values.email}`,
-        (ticket) => addUser(ticket, form.values),
+        (ticket) => addUser(ticket, { ...form.values, ...grantOf(form.values) }),
         (added) => toast.success(`Added ${added?.email ?? form.values.email}`),
       )}
     >
       <TextField label="Email" type="email" {...form.text("email")} />
       <NewPasswordField label="Password" {...form.text("password")} />
-      {!isFirst && <RoleChoice value={form.values.role} onChange={(role) => form.set({ role })} />}
+      {!isFirst && <RoleChoice form={form} />}
       {form.notice}
     </Dialog>
   );
 }
 
-export function RoleDialog({ email, role }: { email: string; role: Role }): ReactNode {
-  const form = useForm(`role of ${email}`, { email, role });
+export function RoleDialog({ email, role, owners }: Grant & { email: string }): ReactNode {
+  const form = useForm(`role of ${email}`, { role, owners: owners?.join(", ") ?? "" });
   const isCaller = useCaller().actor === email;
   return (
     <Dialog
@@ -45,11 +50,11 @@ export function RoleDialog({ email, role }: { email: string; role: Role }): Reac
       confirm="Change role"
       onConfirm={form.submit(
         `change the role of ${email}`,
-        (ticket) => setUserRole(ticket, form.values),
+        (ticket) => setUserRole(ticket, { email, ...grantOf(form.values) }),
         `Changed the role of ${email}`,
       )}
     >
-      <RoleChoice value={form.values.role} onChange={(chosen) => form.set({ role: chosen })} />
+      <RoleChoice form={form} />
       {isCaller && form.values.role !== "admin" && (
         <Callout tone="notice" title="This is your own account">
           You lose this page at once, and only another admin can make you an admin again.
@@ -60,7 +65,15 @@ export function RoleDialog({ email, role }: { email: string; role: Role }): Reac
   );
 }
 
-export function RemoveUserDialog({ email, tokenCount }: { email: string; tokenCount: number }): ReactNode {
+export function RemoveUserDialog({
+  email,
+  tokenCount,
+  hasPassword,
+}: {
+  email: string;
+  tokenCount: number;
+  hasPassword: boolean;
+}): ReactNode {
   const form = useForm("removal", {});
   const isCaller = useCaller().actor === email;
   const tokens =
@@ -75,7 +88,12 @@ export function RemoveUserDialog({ email, tokenCount }: { email: string; tokenCo
       confirm="Remove"
       onConfirm={form.submit(`remove ${email}`, (ticket) => removeUser(ticket, email), `Removed ${email}`)}
     >
-      {isCaller && (
+      {!hasPassword && (
+        <Callout tone="notice" title="Single sign-on still lets them in">
+          To keep them out, take them out of their groups at the provider.
+        </Callout>
+      )}
+      {isCaller && hasPassword && (
         <Callout tone="notice" title="This is your own account">
           You cannot sign in again unless another admin adds you.
         </Callout>

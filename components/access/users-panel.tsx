@@ -14,26 +14,39 @@ import { RelativeTime } from "@/components/ui/time/time";
 import type { ViewData } from "@/server/views/index";
 import { useCaller } from "./caller";
 import { OwnPasswordDialog, SetPasswordDialog } from "./password-dialogs";
-import { roleWords } from "./role-choice";
+import { grantWords } from "./role-choice";
 import { AddUserDialog, RemoveUserDialog, RoleDialog } from "./user-dialogs";
 
 type Row = ViewData<"access">["users"][number] & { id: string; isCaller: boolean; tokenCount: number };
 
-function UserMenu({ user: { email, role, isCaller, tokenCount } }: { user: Row }): ReactNode {
+function UserMenu({
+  user: { email, role, owners, hasPassword, isCaller, tokenCount },
+}: {
+  user: Row;
+}): ReactNode {
   const { open } = useDialogs();
   const PasswordDialog = isCaller ? OwnPasswordDialog : SetPasswordDialog;
   return (
     <Menu small variant="ghost" label={`Actions for ${email}`}>
-      <MenuItem icon={ShieldCheck} onSelect={() => open(<RoleDialog email={email} role={role} />)}>
-        Change role…
-      </MenuItem>
-      <MenuItem icon={KeyRound} onSelect={() => open(<PasswordDialog email={email} />)}>
-        {isCaller ? "Change password…" : "Set password…"}
-      </MenuItem>
+      {hasPassword && (
+        <>
+          <MenuItem
+            icon={ShieldCheck}
+            onSelect={() => open(<RoleDialog email={email} role={role} owners={owners} />)}
+          >
+            Change role…
+          </MenuItem>
+          <MenuItem icon={KeyRound} onSelect={() => open(<PasswordDialog email={email} />)}>
+            {isCaller ? "Change password…" : "Set password…"}
+          </MenuItem>
+        </>
+      )}
       <MenuItem
         danger
         icon={UserRoundMinus}
-        onSelect={() => open(<RemoveUserDialog email={email} tokenCount={tokenCount} />)}
+        onSelect={() =>
+          open(<RemoveUserDialog email={email} tokenCount={tokenCount} hasPassword={hasPassword} />)
+        }
       >
         Remove…
       </MenuItem>
@@ -45,14 +58,20 @@ const columns: Column<Row>[] = [
   {
     name: "Email",
     stacked: "stacked:grow stacked:basis-[calc(100%-3rem)]",
-    cell: ({ email, isCaller }) => (
+    cell: ({ email, isCaller, hasPassword }) => (
       <div className="flex items-center gap-2">
         <NameLink href={paths.audit({ actor: email })} name={email} />
         {isCaller && <Badge tone="neutral">You</Badge>}
+        {!hasPassword && <Badge tone="neutral">Single sign-on</Badge>}
       </div>
     ),
   },
-  { name: "Role", width: "w-28", stacked: "stacked:order-1", cell: ({ role }) => roleWords[role] },
+  {
+    name: "Role",
+    width: "w-56",
+    stacked: "stacked:order-1",
+    cell: (user) => <p className="wrap-anywhere">{grantWords(user)}</p>,
+  },
   {
     name: "Added",
     prefix: "Added",

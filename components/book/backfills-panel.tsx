@@ -1,9 +1,9 @@
 import { Ban, Check, Pause, Play, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { ForRole } from "@/components/access/caller";
+import { ForOwner } from "@/components/access/caller";
 import { usePerform } from "@/components/live/use-perform";
-import type { ScheduleDetails } from "@/components/schedules/schedule-row";
+import type { ScheduleDetails, ScheduleRow } from "@/components/schedules/schedule-row";
 import { Badge } from "@/components/ui/badge";
 import { ActionButton } from "@/components/ui/button";
 import { Panel } from "@/components/ui/panel";
@@ -44,7 +44,8 @@ function Progress({ backfill }: { backfill: Backfill }): ReactNode {
   );
 }
 
-function BackfillLine({ backfill, timeZone }: { backfill: Backfill; timeZone: string }): ReactNode {
+function BackfillLine({ backfill, schedule }: { backfill: Backfill; schedule: ScheduleRow }): ReactNode {
+  const { timeZone } = schedule;
   const { id, state, from, to, createdAt, createdBy, finishedAt } = backfill;
   const perform = usePerform();
   const cancel = (): unknown =>
@@ -68,11 +69,11 @@ function BackfillLine({ backfill, timeZone }: { backfill: Backfill; timeZone: st
           )}
         </span>
         {!finishedAt && (
-          <ForRole atLeast="operator">
+          <ForOwner owner={schedule.owner}>
             <ActionButton small icon={Ban} action={cancel}>
               Cancel
             </ActionButton>
-          </ForRole>
+          </ForOwner>
         )}
       </div>
       <Progress backfill={backfill} />
@@ -97,7 +98,7 @@ export function BackfillsPanel({
     <Panel title="Backfills">
       <ul className="divide-y">
         {backfills.map((backfill) => (
-          <BackfillLine key={backfill.id} backfill={backfill} timeZone={schedule.timeZone} />
+          <BackfillLine key={backfill.id} backfill={backfill} schedule={schedule} />
         ))}
       </ul>
     </Panel>

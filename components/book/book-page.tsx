@@ -24,6 +24,7 @@ import type { Snapshot, ViewData } from "@/server/views/index";
 import { FailuresPanel } from "./failures-panel";
 import { bookParams, bookQueryOf, outcomeWords, type BookFilters } from "./search-params";
 import { TickBadge } from "./tick-badge";
+import { withBasePath } from "@/components/base-path";
 
 type Entry = ViewData<"book">["page"]["items"][number];
 
@@ -111,7 +112,11 @@ export function BookPage({ initial }: { initial: Snapshot<"book"> }): ReactNode 
   const exportMenu = (
     <Menu icon={Download} label="Export" text="Export">
       {(["csv", "json"] as const).map((format) => (
-        <MenuItem key={format} icon={Download} onSelect={() => location.assign(bookExportUrl(query, format))}>
+        <MenuItem
+          key={format}
+          icon={Download}
+          onSelect={() => location.assign(withBasePath(bookExportUrl(query, format)))}
+        >
           {`All that match, as ${format.toUpperCase()}`}
         </MenuItem>
       ))}

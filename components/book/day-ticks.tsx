@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, History, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { ForRole } from "@/components/access/caller";
+import { ForOwner } from "@/components/access/caller";
 import { paths } from "@/components/paths";
 import type { ScheduleDetails, ScheduleRow } from "@/components/schedules/schedule-row";
 import { Button } from "@/components/ui/button";
@@ -38,8 +38,8 @@ function TickLine({ tick, schedule }: { tick: Day["ticks"][number]; schedule: Sc
         {count > 1 && `${counted(count, "tick")}. `}
         {message}
       </p>
-      {outcome !== "live" && (
-        <ForRole atLeast="operator">
+      {outcome !== "live" && !schedule.external && (
+        <ForOwner owner={schedule.owner}>
           <Button
             small
             icon={History}
@@ -49,7 +49,7 @@ function TickLine({ tick, schedule }: { tick: Day["ticks"][number]; schedule: Sc
           >
             {outcome === "completed" ? "Run again…" : "Backfill…"}
           </Button>
-        </ForRole>
+        </ForOwner>
       )}
     </li>
   );

@@ -1,6 +1,6 @@
 import { BookOpen, History } from "lucide-react";
 import type { ReactNode } from "react";
-import { ForRole } from "@/components/access/caller";
+import { ForOwner } from "@/components/access/caller";
 import { paths } from "@/components/paths";
 import type { ScheduleDetails } from "@/components/schedules/schedule-row";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -35,15 +35,17 @@ export function YearPanel({ details, date, onDate }: YearPanelProps): ReactNode 
               What went wrong
             </ButtonLink>
           )}
-          <ForRole atLeast="operator">
-            <Button
-              small
-              icon={History}
-              onClick={() => open(<BackfillDialog schedule={schedule} range={range} />)}
-            >
-              Backfill…
-            </Button>
-          </ForRole>
+          {!schedule.external && (
+            <ForOwner owner={schedule.owner}>
+              <Button
+                small
+                icon={History}
+                onClick={() => open(<BackfillDialog schedule={schedule} range={range} />)}
+              >
+                Backfill…
+              </Button>
+            </ForOwner>
+          )}
         </div>
       }
     >

@@ -1,8 +1,9 @@
 import { Ban, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
-import { useHasRole } from "@/components/access/caller";
+import { useMayActFor } from "@/components/access/caller";
 import { ActionButton } from "@/components/ui/button";
 import type { Job } from "@/scheduler/jobs/shapes";
+import type { Reach } from "@/server/views/jobs";
 import { useJobActions } from "./use-job-actions";
 
 export function canRetry(state: Job["state"]): boolean {
@@ -15,12 +16,12 @@ export function canCancel(state: Job["state"]): boolean {
 
 /** Retry or Cancel, whichever the job's state allows. */
 export function JobButton(props: {
-  job: Pick<Job, "id" | "state" | "cancelRequested">;
+  job: Pick<Job, "id" | "state" | "cancelRequested"> & Reach;
   small?: boolean;
 }): ReactNode {
-  const { id, state, cancelRequested } = props.job;
+  const { id, state, cancelRequested, owner, external } = props.job;
   const { cancel, retry } = useJobActions();
-  if (!useHasRole("operator") || state === "Completed") return null;
+  if (!useMayActFor(owner) || state === "Completed" || (external && canRetry(state))) return null;
   if (canRetry(state)) {
     return (
       <ActionButton small={props.small} icon={RotateCcw} action={() => retry(id)}>

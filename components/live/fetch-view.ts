@@ -1,6 +1,7 @@
 import { setClock } from "@/components/ui/time/clock";
 import type { Snapshot, ViewName, ViewQuery } from "@/server/views/index";
 import { isOutdated, noteBuild } from "./upgrade";
+import { withBasePath } from "@/components/base-path";
 
 export const pollIntervalMs = 1500;
 const patienceMs = 10_000;
@@ -24,7 +25,7 @@ export async function fetchView<Name extends ViewName>(
   view: Name,
   query: ViewQuery<Name>,
 ): Promise<Snapshot<Name>> {
-  const response = await fetch(viewUrl(view, query), {
+  const response = await fetch(withBasePath(viewUrl(view, query)), {
     cache: "no-store",
     signal: AbortSignal.timeout(patienceMs),
   });

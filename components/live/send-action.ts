@@ -1,6 +1,7 @@
 import { unstable_isUnrecognizedActionError as isUnrecognizedAction } from "next/navigation";
 import type { ActionResult, Refusal, Ticket } from "@/server/actions/action";
 import { isOutdated } from "./upgrade";
+import { withBasePath } from "@/components/base-path";
 
 export type Send<Value> = (ticket: Ticket) => Promise<ActionResult<Value>>;
 
@@ -41,7 +42,7 @@ export function withinPatience<Value>(answer: Promise<ActionResult<Value>>): Pro
 
 /** Whether the action took effect. If it has not, the server sees to it that it never does. */
 export async function fetchReceipt({ id }: Ticket): Promise<boolean> {
-  const response = await fetch("/api/dashboard/receipt", {
+  const response = await fetch(withBasePath("/api/dashboard/receipt"), {
     method: "POST",
     body: JSON.stringify({ id }),
     signal: AbortSignal.timeout(receiptPatienceMs),

@@ -23,9 +23,10 @@ export function between(first: Instant, last: Instant, timeZone: string): string
 export function skipWords(skip: Skip, firstTick: Instant, timeZone: string): string {
   const { skipReason, lastScheduledFor, skippedCount, skippedCountExact } = skip;
   const reason = skipReasonWords({ ...skip, skipReason: skipReason! });
-  if (!lastScheduledFor) return skipReason === "missed" ? `${reason}: no node got to it in time` : reason;
+  if (!lastScheduledFor)
+    return skipReason === "missed" && !skip.noPing ? `${reason}: no node got to it in time` : reason;
   const lead =
-    skipReason === "missed"
+    skipReason === "missed" && !skip.noPing
       ? reason
       : skipReason === "superseded"
         ? "A newer tick took the place of"

@@ -1,14 +1,11 @@
 "use client";
 
-import { Layers, Pause, Play, TriangleExclamationPoint } from "lucide-react";
+import { Layers, Pause, TriangleExclamationPoint } from "lucide-react";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
-import { useCaller, useHasRole } from "@/components/access/caller";
+import { useMayActFor } from "@/components/access/caller";
 import { useLiveView } from "@/components/live/use-live-view";
-import { usePerform } from "@/components/live/use-perform";
 import { paths } from "@/components/paths";
 import { Badge } from "@/components/ui/badge";
-import { ActionButton } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Dash } from "@/components/ui/facts";
 import { Link } from "@/components/ui/link";
@@ -19,21 +16,29 @@ import { formatDuration } from "@/components/ui/time/format";
 import { RelativeTime } from "@/components/ui/time/time";
 import type { JobState } from "@/db/vocabulary";
 import { counted, formatCount } from "@/scheduler/words";
-import { pauseQueue, resumeQueue } from "@/server/actions/queues";
 import type { Snapshot, ViewData } from "@/server/views/index";
+import { PauseButtons } from "./pause-buttons";
 
 type Queue = ViewData<"queues">[number];
 
 function QueueState({ queue }: { queue: Queue }): ReactNode {
-  const { paused, pausedAt, pausedBy, nodeCount, unrunnable } = queue;
+  const { paused, pausedAt, pausedBy, pausedNote, pausedUntil, nodeCount, unrunnable } = queue;
   if (paused) {
     return (
-      <p className="flex items-center gap-2 text-muted">
+      <p className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         <Badge tone="notice" icon={Pause}>
           Paused
         </Badge>
         <span className="truncate">{`by ${pausedBy}`}</span>
         {pausedAt && <RelativeTime at={pausedAt} />}
+        {pausedUntil && (
+          <span>
+            · resumes <RelativeTime at={pausedUntil} />
+          </span>
+        )}
+        {pausedNote && (
+          <span className="line-clamp-2 basis-full text-xs wrap-anywhere text-ink">{pausedNote}</span>
+        )}
       </p>
     );
   }
@@ -65,29 +70,6 @@ function QueueState({ queue }: { queue: Queue }): ReactNode {
   return <span className="text-muted">{`Served by ${counted(nodeCount, "node")}`}</span>;
 }
 
-function PauseButton({ queue: { name, paused } }: { queue: Queue }): ReactNode {
-  const perform = usePerform();
-  const { actor } = useCaller();
-  function setPaused(pause: boolean): Promise<boolean> {
-    const changed = (queue: Queue): Queue =>
-      queue.name === name ? { ...queue, paused: pause, pausedBy: actor } : queue;
-    return perform({
-      verb: `${pause ? "pause" : "resume"} ${name}`,
-      send: (ticket) => (pause ? pauseQueue : resumeQueue)(ticket, name),
-      expected: { queues: (queues) => queues.map(changed) },
-      onDone: () =>
-        toast.success(`${pause ? "Paused" : "Resumed"} ${name}`, {
-          action: { label: "Undo", onClick: () => setPaused(!pause) },
-        }),
-    });
-  }
-  return (
-    <ActionButton small icon={paused ? Play : Pause} className="w-21" action={() => setPaused(!paused)}>
-      {paused ? "Resume" : "Pause"}
-    </ActionButton>
-  );
-}
-
 function figure(name: string, cell: Column<Queue>["cell"]): Column<Queue> {
   return {
     name,
@@ -117,7 +99,7 @@ function jobCount(name: string, field: "depth" | "processing" | "scheduled", sta
 const columns: Column<Queue>[] = [
   {
     name: "Queue",
-    stacked: "stacked:grow stacked:basis-[calc(100%-7rem)]",
+    stacked: "stacked:grow stacked:basis-[calc(100%-9rem)]",
     cell: ({ name }) => <NameLink href={paths.jobs({ queue: name })} name={name} />,
   },
   {
@@ -135,14 +117,14 @@ const columns: Column<Queue>[] = [
 
 const actions: Column<Queue> = {
   name: "Actions",
-  width: "w-32",
+  width: "w-38",
   alignEnd: true,
-  cell: (queue) => <PauseButton queue={queue} />,
+  cell: (queue) => <PauseButtons queue={queue} />,
 };
 
 export function QueuesPage({ initial }: { initial: Snapshot<"queues"> }): ReactNode {
   const view = useLiveView(initial);
-  const canPause = useHasRole("operator");
+  const canPause = useMayActFor(null);
   return (
     <>
       <PageHeader title="Queues">

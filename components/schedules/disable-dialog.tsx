@@ -9,8 +9,20 @@ import type { DisableOptions } from "@/server/actions/schedules";
 
 const hourMs = 3_600_000;
 
-const ends = {
-  never: "Until it is enabled again",
+const wordings = {
+  schedule: {
+    verb: "Disable",
+    effect: "Ticks are recorded as Skipped, and are not made up afterwards.",
+    never: "Until it is enabled again",
+  },
+  queue: {
+    verb: "Pause",
+    effect: "No node starts its jobs. They wait, and running ones go on.",
+    never: "Until it is resumed",
+  },
+};
+
+const timedEnds = {
   nextTick: "Until after the next tick",
   hour: "For 1 hour",
   day: "For 24 hours",
@@ -22,6 +34,7 @@ interface DisableDialogProps {
   /** The note and the end to start from. */
   current?: { disabledNote: string | null; disabledUntil: string | null };
   hasNextTick?: boolean;
+  of?: keyof typeof wordings;
   onDisable: (options: DisableOptions) => Promise<boolean>;
 }
 
@@ -29,15 +42,18 @@ export function DisableDialog({
   subject,
   current,
   hasNextTick = true,
+  of = "schedule",
   onDisable,
 }: DisableDialogProps): ReactNode {
+  const { verb, effect, never } = wordings[of];
+  const ends = { never, ...timedEnds };
   const currentEnd = current?.disabledUntil ?? null;
   const [initial] = useState(() => ({
     note: current?.disabledNote ?? "",
     end: (currentEnd ? "time" : "never") as keyof typeof ends,
     time: localText(currentEnd ? msOf(currentEnd) : currentTime() + 8 * hourMs),
   }));
-  const { typed, update } = useDraft<Partial<typeof initial>>(`disable ${subject}`);
+  const { typed, update } = useDraft<Partial<typeof initial>>(`${verb.toLowerCase()} ${subject}`);
   const { note, end, time } = { ...initial, ...typed };
   const set = (change: Partial<typeof initial>): void => update((newest) => ({ ...newest, ...change }));
   const [error, setError] = useState<string>();
@@ -62,12 +78,7 @@ export function DisableDialog({
   }
 
   return (
-    <Dialog
-      title={`Disable ${subject}`}
-      description="Ticks are recorded as Skipped, and are not made up afterwards."
-      confirm="Disable"
-      onConfirm={confirm}
-    >
+    <Dialog title={`${verb} ${subject}`} description={effect} confirm={verb} onConfirm={confirm}>
       <TextField
         label="Note"
         help="Optional. Shown to whoever wonders why."

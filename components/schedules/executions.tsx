@@ -9,6 +9,7 @@ import { Plot } from "@/components/ui/plot/plot";
 import { msOf } from "@/components/ui/time/format";
 import { RelativeTime } from "@/components/ui/time/time";
 import type { ScheduleRow } from "./schedule-row";
+import { useClock } from "@/components/ui/time/clock";
 
 interface Props {
   schedule: ScheduleRow;
@@ -16,7 +17,9 @@ interface Props {
 
 export function NextExecution({ schedule }: Props): ReactNode {
   const { nextRun, spreadOffset, timeZone, finished, after, manual, waitingTick } = schedule;
+  const awaitsPing = useClock((now) => schedule.external && nextRun !== null && msOf(nextRun) <= now);
   if (waitingTick) return <span className="text-muted">After this run</span>;
+  if (awaitsPing) return <span className="text-muted">Awaiting its ping</span>;
   if (nextRun) return <RelativeTime at={msOf(nextRun) + spreadOffset} timeZone={timeZone} />;
   if (finished || !schedule.enabled || schedule.retiredAt || schedule.error) return <Dash />;
   if (after) {

@@ -12,7 +12,7 @@ import {
   Zap,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { ForRole, useHasRole } from "@/components/access/caller";
+import { ForOwner, useHasRole } from "@/components/access/caller";
 import { paths } from "@/components/paths";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { useDialogs } from "@/components/ui/dialog-host";
@@ -43,10 +43,12 @@ export function ScheduleButtons({ schedule, inRow }: { schedule: ScheduleRow; in
 
   return (
     <div className={`flex items-center ${inRow ? "justify-end gap-1.5" : "flex-wrap gap-2"}`}>
-      <ForRole atLeast="operator">
-        <ActionButton small={inRow} icon={Zap} action={trigger}>
-          Trigger
-        </ActionButton>
+      <ForOwner owner={schedule.owner}>
+        {!schedule.external && (
+          <ActionButton small={inRow} icon={Zap} action={trigger}>
+            Trigger
+          </ActionButton>
+        )}
         <ActionButton
           small={inRow}
           icon={enabled ? Pause : Play}
@@ -55,14 +57,14 @@ export function ScheduleButtons({ schedule, inRow }: { schedule: ScheduleRow; in
         >
           {enabled ? "Disable" : "Enable"}
         </ActionButton>
-      </ForRole>
+      </ForOwner>
       {isAdmin && !inRow && (
         <ButtonLink href={paths.editSchedule(name)} icon={Pencil}>
           Edit
         </ButtonLink>
       )}
       <Menu label={`More actions for ${name}`} small={inRow} variant={inRow ? "ghost" : "secondary"}>
-        <ForRole atLeast="operator">
+        <ForOwner owner={schedule.owner}>
           <MenuItem icon={CalendarClock} onSelect={disableWithNote}>
             {enabled ? "Disable with a note or an end…" : "Change the note or the end…"}
           </MenuItem>
@@ -71,7 +73,7 @@ export function ScheduleButtons({ schedule, inRow }: { schedule: ScheduleRow; in
               Skip the next tick
             </MenuItem>
           )}
-        </ForRole>
+        </ForOwner>
         {isAdmin && inRow && (
           <MenuItem icon={Pencil} href={paths.editSchedule(name)}>
             Edit

@@ -15,6 +15,7 @@ import {
   type DisableOptions,
 } from "@/server/actions/schedules";
 import type { ScheduleRow } from "./schedule-row";
+import { withBasePath } from "@/components/base-path";
 
 /** Each resolves to whether it worked, having said so in a toast. */
 export interface ScheduleActions {
@@ -120,7 +121,7 @@ export function useScheduleActions(schedule: ScheduleRow): ScheduleActions {
         send: (ticket) => deleteSchedule(ticket, name),
         onDone() {
           toast.success(`Deleted ${name}`);
-          if (location.pathname === paths.schedule(name)) router.replace(paths.schedules());
+          if (location.pathname === withBasePath(paths.schedule(name))) router.replace(paths.schedules());
         },
       }),
   };

@@ -14,6 +14,7 @@ import { RelativeTime } from "@/components/ui/time/time";
 import type { Snapshot, ViewData } from "@/server/views/index";
 import { nodeColumns } from "./node-columns";
 import { NodeTrouble } from "./node-trouble";
+import { ReceiversPanel } from "./receivers-panel";
 import { systemParams, taskWords } from "./search-params";
 
 const taskColumns: Column<ViewData<"system">["tasks"]["items"][number]>[] = [
@@ -75,6 +76,7 @@ export function SystemPage({ initial }: { initial: Snapshot<"system"> }): ReactN
           empty={<PanelNote>None has reported in.</PanelNote>}
         />
       </Panel>
+      <ReceiversPanel view={view} />
       <Panel title="Task history" aside={taskFilter}>
         <Table
           paged

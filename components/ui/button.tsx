@@ -36,7 +36,7 @@ interface ButtonLook {
   children?: ReactNode;
 }
 
-function classesOf({ variant = "secondary", small, className, children }: ButtonLook): string {
+export function classesOf({ variant = "secondary", small, className, children }: ButtonLook): string {
   return clsx(
     "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap select-none disabled:pointer-events-none disabled:opacity-45",
     small ? "h-7 text-xs pointer-coarse:h-8" : "h-8",

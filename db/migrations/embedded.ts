@@ -606,5 +606,30 @@ export const migrationFiles: { tag: string; lines: string[] }[] = [
       "UPDATE \"tickbook\".\"schedules\" s SET \"swept_completed_tick\" = h.\"tick\" FROM (SELECT \"schedule_id\", max(\"scheduled_for\") AS \"tick\" FROM \"tickbook\".\"history\" WHERE \"final_state\" = 'Completed' GROUP BY 1) h WHERE h.\"schedule_id\" = s.\"id\";",
       ""
     ]
+  },
+  {
+    "tag": "0012_teams",
+    "lines": [
+      "-- compatible",
+      "CREATE TABLE \"tickbook\".\"alert_deliveries\" (",
+      "\t\"app\" text NOT NULL,",
+      "\t\"channel\" text NOT NULL,",
+      "\t\"delivered_at\" timestamp (3) with time zone,",
+      "\t\"failed_at\" timestamp (3) with time zone,",
+      "\t\"failure\" text,",
+      "\tCONSTRAINT \"alert_deliveries_app_channel_pk\" PRIMARY KEY(\"app\",\"channel\")",
+      ");",
+      "--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"sessions\" ADD COLUMN \"sso\" text;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"tokens\" ADD COLUMN \"owners\" json;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"users\" ADD COLUMN \"owners\" json;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"told_incidents\" ADD COLUMN \"tellings\" json;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"paused_queues\" ADD COLUMN \"note\" text;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"paused_queues\" ADD COLUMN \"until\" timestamp (3) with time zone;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"schedules\" ADD COLUMN \"external\" boolean;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"schedules\" ADD COLUMN \"ping_key\" text;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"schedules\" ADD COLUMN \"active_ping_key\" text;--> statement-breakpoint",
+      "ALTER TABLE \"tickbook\".\"nodes\" ADD COLUMN \"receivers\" json DEFAULT '[]'::json NOT NULL;"
+    ]
   }
 ];

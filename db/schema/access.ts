@@ -1,7 +1,10 @@
 // Better Auth dictates the first four tables, with columns for ways of signing in that Tickbook does not offer.
-import { boolean, check, cidr, index, sql, text } from "../drizzle.ts";
+import { boolean, check, cidr, index, json, sql, text } from "../drizzle.ts";
 import { roles } from "../vocabulary.ts";
 import { instant, isOneOf, tickbook } from "./columns.ts";
+
+/** The owners to whose schedules an operator is limited. Null for no limit. */
+const owners = { owners: json().$type<string[]>() };
 
 const stamps = { createdAt: instant().notNull(), updatedAt: instant().notNull() };
 
@@ -14,6 +17,7 @@ export const users = tickbook.table(
     emailVerified: boolean().notNull().default(false),
     image: text(),
     role: text({ enum: roles }).notNull(),
+    ...owners,
     ...stamps,
   },
   (table) => [check("users_role", isOneOf(table.role, roles))],
@@ -53,6 +57,8 @@ export const sessions = tickbook.table(
     expiresAt: instant().notNull(),
     ipAddress: text(),
     userAgent: text(),
+    /** JSON text of what the provider last said, for a session that began by single sign-on. */
+    sso: text(),
     ...stamps,
   },
   (table) => [index("sessions_by_user").on(table.userId)],
@@ -92,6 +98,7 @@ export const tokens = tickbook.table(
   {
     name: text().primaryKey(),
     role: text({ enum: roles }).notNull(),
+    ...owners,
     hash: text().notNull().unique(),
     createdBy: text().notNull(),
     createdAt: instant().notNull(),

@@ -1,5 +1,5 @@
 import { bigint, boolean, integer, json, primaryKey, text } from "../drizzle.ts";
-import { incidentKinds } from "../vocabulary.ts";
+import { incidentKinds, type Tellings } from "../vocabulary.ts";
 import { instant, tickbook } from "./columns.ts";
 
 /** What each app has been told. */
@@ -13,6 +13,8 @@ export const toldIncidents = tickbook.table(
     /** Tells one occurrence from the next, for an incident that is still seen after its recovery. */
     occurrence: text().notNull(),
     open: boolean().notNull(),
+    /** Null where a version without routes told it, and so told the top-level receivers. */
+    tellings: json().$type<Tellings>(),
   },
   (table) => [primaryKey({ columns: [table.app, table.kind, table.subject] })],
 );
@@ -41,3 +43,17 @@ export const alertOutbox = tickbook.table("alert_outbox", {
   /** Whether it is waiting after a refusal, so that a newer alert need not wait with it. */
   refused: boolean().notNull().default(false),
 });
+
+/** How each receiver's last tries went. */
+export const alertDeliveries = tickbook.table(
+  "alert_deliveries",
+  {
+    app: text().notNull(),
+    channel: text().notNull(),
+    deliveredAt: instant(),
+    failedAt: instant(),
+    /** It names no address. */
+    failure: text(),
+  },
+  (table) => [primaryKey({ columns: [table.app, table.channel] })],
+);

@@ -29,4 +29,6 @@ export const pausedQueues = tickbook.table("paused_queues", {
   name: text().primaryKey(),
   pausedAt: instant().notNull(),
   pausedBy: text().notNull(),
+  note: text(),
+  until: instant(),
 });

@@ -33,6 +33,8 @@ export const policyColumns = {
   graceMs: doublePrecision().notNull(),
   spreadMs: doublePrecision(),
   maxRuns: integer(),
+  /** True where it watches work that something else runs, and otherwise null. */
+  external: boolean(),
 };
 
 export const definitionColumns = {
@@ -56,6 +58,8 @@ export const definitionColumns = {
   owner: text(),
   /** Handled as JSON text. */
   tags: json().$type<string>(),
+  /** The secret that the definition chose for its ping URL, if it chose one. */
+  pingKey: text(),
 };
 
 export const schedules = tickbook.table(
@@ -76,6 +80,8 @@ export const schedules = tickbook.table(
     anchorMs: doublePrecision(),
     /** JSON text of `CalendarKeys`. */
     calendarKeys: text(),
+    /** The secret in force, which a rotation replaces. */
+    activePingKey: text(),
 
     // What operators chose.
     overrideCron: text(),

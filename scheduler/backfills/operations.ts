@@ -7,17 +7,18 @@ import {
 } from "../../db/queries/backfills/backfills.ts";
 import { addTicks } from "../../db/queries/backfills/progress.ts";
 import { readReach } from "../../db/queries/book/spans.ts";
-import { lockSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
 import { checkOrder, daysOf, edgeOf } from "../book/range.ts";
 import { TickbookError } from "../errors.ts";
 import { actorOf, checkName, type ActorOptions } from "../fields.ts";
 import { parse } from "../parse.ts";
 import { pick } from "../pick.ts";
+import { assertOwned } from "../rights.ts";
 import type { Context } from "../runtime/context.ts";
-import { differences } from "../schedules/enabling.ts";
+import { differences } from "../differences.ts";
 import { noSuchSchedule, readStored } from "../schedules/read.ts";
-import { writeSchedules } from "../schedules/writer.ts";
+import { assertRunsHere } from "../schedules/trigger-and-replay.ts";
+import { lockOwned, writeSchedules } from "../schedules/writer.ts";
 import { quoted } from "../words.ts";
 import { chooseTicks, type ChosenTick } from "./choose.ts";
 import {
@@ -95,6 +96,8 @@ export async function beginBackfill(
     "options",
   );
   const found = await readStored(database, checkName(name));
+  assertOwned(context.rights, [found]);
+  assertRunsHere(found);
   const reach = await readReach(database, found.id);
   if (!reach) throw noSuchSchedule(name);
   const [from, until] = [edgeOf(daysOf(found), range.from, "from"), edgeOf(daysOf(found), range.to, "to")];
@@ -108,7 +111,7 @@ export async function beginBackfill(
 
   return writeSchedules(context, async (writer) => {
     const { session } = writer;
-    const [schedule] = await lockSchedules(session, [found.name]);
+    const [schedule] = await lockOwned(writer, [found.name]);
     if (schedule?.id !== found.id) throw noSuchSchedule(name);
     const period = { scheduleId: schedule.id, rangeStart: new Date(from), rangeEnd: new Date(to) };
     const other = await findOverlapping(session, period);
@@ -176,7 +179,7 @@ export function createBackfillsApi(context: Context): BackfillsApi {
       const actor = actorOf(options);
       const { id, scheduleName } = await getExisting(backfillId);
       await writeSchedules(context, async (writer) => {
-        await lockSchedules(writer.session, [scheduleName]);
+        await lockOwned(writer, [scheduleName]);
         if (!(await cancelBackfill(writer.session, id, actor))) return;
         const changes = differences({}, { backfillId: id });
         await recordAudit(writer.session, [

@@ -40,6 +40,7 @@ export const historyEntrySchema = z.object({
     .describe("The timing that a fold's ticks came from"),
   blockedByJobId: z.string().nullable(),
   calendar: z.string().nullable().describe("The calendar that excluded it"),
+  noPing: z.literal(true).optional().describe("Set where an external schedule missed it for want of a ping"),
   upstream: z
     .object({ name: z.string(), jobId: z.string().nullable().describe("Null where that tick was skipped") })
     .nullable()
@@ -98,6 +99,7 @@ export function entryFromRow(row: StoredEntry): HistoryEntry {
     foldedTiming: foldedTiming === null ? null : shownTiming(foldedTiming),
     blockedByJobId: skipReason === "overlap" ? blockedByJobId : null,
     calendar: skipReason === "excluded" ? skippedFor : null,
+    ...(skipReason === "missed" && skippedFor !== null && { noPing: true }),
     upstream: skipReason === "upstream" ? { name: skippedFor!, jobId: blockedByJobId } : null,
     replayed: skipped && row.laterOutcome !== null,
     error: errorName === null ? null : { name: errorName, message: row.errorMessage ?? "" },

@@ -5,10 +5,10 @@ import { formatDuration } from "../duration.ts";
 import { quoted } from "../words.ts";
 import type { HistoryEntry } from "./entry.ts";
 
-function whySkipped({ skipReason, blockedByJobId, calendar, upstream }: HistoryEntry): string {
+function whySkipped({ skipReason, blockedByJobId, calendar, upstream, noPing }: HistoryEntry): string {
   const reasons: Record<SkipReason, string> = {
     disabled: "the schedule was disabled",
-    missed: "no scheduler reached it within its grace",
+    missed: noPing ? "no ping came for it in time" : "no scheduler reached it within its grace",
     overlap: `${blockedByJobId ? `job ${blockedByJobId}` : "an earlier job"} was still running`,
     superseded: "a newer tick took its place",
     undeclared: "the schedule was no longer declared",
@@ -44,6 +44,8 @@ export function sentenceOf(entry: HistoryEntry): string {
   };
   return `${state === "Completed" || state === "Failed" ? state : verb[state]}${occasion}.`;
 }
+
+export const awaitedPing = "Waiting for its ping.";
 
 export const waitSentences: Record<Wait, string> = {
   overlap: "Waiting for an earlier job to end.",

@@ -5,14 +5,15 @@ import { holds, type Ticks } from "../timing/index.ts";
 import { dayOfDate } from "../timing/units.ts";
 import { entryFromRow } from "./entry.ts";
 import { daysOf, zoneOf } from "./range.ts";
-import { sentenceOf, waitSentences } from "./sentences.ts";
+import { awaitedPing, sentenceOf, waitSentences } from "./sentences.ts";
 import type { Day, Verdict } from "./shapes.ts";
 import { listStanding, spansIn, standingsOf, type TickedEntry } from "./spans.ts";
 
 const mostToldApart = 100;
 
-function verdictOf(span: TickedEntry): Verdict {
-  if (span.wait) return { outcome: "live", message: waitSentences[span.wait], entry: null };
+function verdictOf({ external }: StoredSchedule, span: TickedEntry): Verdict {
+  if (span.wait)
+    return { outcome: "live", message: external ? awaitedPing : waitSentences[span.wait], entry: null };
   const entry = entryFromRow(span);
   return { outcome: span.outcome, message: sentenceOf(entry), entry };
 }
@@ -66,13 +67,13 @@ export async function explainTick(session: Session, subject: Subject, at: number
   if (at > now.getTime()) return { outcome: "future", message: toCome(coming, at), entry: null };
   const [around = []] = await spansIn(session, [{ schedule, from: at, to: at + 1 }]);
   const [spoken] = listStanding(standingsOf(around), at, at + 1);
-  if (spoken) return verdictOf(spoken.span);
+  if (spoken) return verdictOf(schedule, spoken.span);
   if (forgottenBefore && at < forgottenBefore.getTime()) {
     return { outcome: "forgotten", message: forgotten(forgottenBefore), entry: null };
   }
   const untold = around.find(({ isTold }) => !isTold);
   if (untold) {
-    const verdict = verdictOf(untold);
+    const verdict = verdictOf(schedule, untold);
     return {
       ...verdict,
       message: `This node cannot tell whether there was a tick then. Those around it: ${verdict.message}`,
@@ -127,7 +128,7 @@ export async function explainDay(
     // What is true of one of several jobs is left unsaid.
     ...(isMixed
       ? {
-          ...verdictOf({
+          ...verdictOf(schedule, {
             ...span,
             jobId: null,
             startedAt: null,
@@ -135,7 +136,7 @@ export async function explainDay(
           }),
           entry: null,
         }
-      : verdictOf(span)),
+      : verdictOf(schedule, span)),
   }));
   return {
     date,

@@ -14,7 +14,7 @@ import { TickbookError } from "../errors.ts";
 import { actorOf, defaultActor, nameSchema, type ActorOptions } from "../fields.ts";
 import { parse } from "../parse.ts";
 import type { Context } from "../runtime/context.ts";
-import { differences } from "../schedules/enabling.ts";
+import { differences } from "../differences.ts";
 import { writeSchedules } from "../schedules/writer.ts";
 import { counted, listed, quoted } from "../words.ts";
 import { checkCalendar, type CalendarDefinition } from "./definition.ts";

@@ -40,7 +40,7 @@ export function nameOfEntry(entry: PlacedEntry): string | null {
 
 async function checkEntry(lookup: TypeLookup, entry: unknown): Promise<Definition> {
   const definition = await checkDefinition(lookup, entry);
-  if (lookup.types.has(definition.job)) return definition;
+  if (definition.external || lookup.types.has(definition.job)) return definition;
   const advice = didYouMean(definition.job, [...lookup.types.keys()]);
   throw new Error(`There is no job type named ${quoted(definition.job)}.${advice}`);
 }

@@ -2,7 +2,14 @@ import type { ActorOptions } from "../fields.ts";
 import type { Page } from "../paging.ts";
 import type { BulkResult } from "../selection.ts";
 import type { JobType } from "./job-type.ts";
-import type { EnqueueOptions, JobFilter, JobQuery, JobSelection, LogQuery } from "./requests.ts";
+import type {
+  EnqueueOptions,
+  JobFilter,
+  JobQuery,
+  JobSelection,
+  LogQuery,
+  PauseOptions,
+} from "./requests.ts";
 import type {
   Attempt,
   Enqueued,
@@ -47,6 +54,7 @@ export interface JobsApi {
 
 export interface QueuesApi {
   list(): Promise<Queue[]>;
-  pause(name: string, options?: ActorOptions): Promise<void>;
+  /** On a paused queue, it replaces the note and the end. */
+  pause(name: string, options?: PauseOptions): Promise<void>;
   resume(name: string, options?: ActorOptions): Promise<void>;
 }

@@ -9,7 +9,7 @@ import {
   type StoredJob,
 } from "../../db/queries/jobs/list.ts";
 import { listLogLines } from "../../db/queries/jobs/logs.ts";
-import { jobStates, type JobState } from "../../db/vocabulary.ts";
+import { externalWork, jobStates, type JobState } from "../../db/vocabulary.ts";
 import { fieldError, TickbookError } from "../errors.ts";
 import { actorOf } from "../fields.ts";
 import { pageOf, windowOf } from "../paging.ts";
@@ -84,6 +84,9 @@ export function createJobsApi(context: Context): JobsApi {
     const { affected } = await actOnJobs(context, action, { ids: [id].filter(isJobId) }, actor);
     const job = await getExisting(id);
     if (affected > 0 || (action === "cancel" && job.cancelRequested)) return job;
+    if (action === "retry" && job.queue === externalWork) {
+      throw new TickbookError("conflict", `Job ${id} ran elsewhere, so Tickbook cannot run it again.`);
+    }
     if (action === "retry" && job.key !== null && ["Failed", "Deleted"].includes(job.state)) {
       throw new TickbookError("conflict", `Job ${id} cannot be retried while another job holds its key.`);
     }
@@ -127,7 +130,7 @@ export function createJobsApi(context: Context): JobsApi {
     },
 
     async select(selection) {
-      const criteria = selectedBy(selection);
+      const criteria = { ...selectedBy(selection), owners: context.rights.owners ?? undefined };
       const found = await listJobIds(database, criteria, selectCap);
       const isFull = found.ids.length === selectCap;
       return { ...found, capped: isFull && (await countJobs(database, criteria, selectCap + 1)) > selectCap };

@@ -1,11 +1,12 @@
 import type { Session } from "../../db/database.ts";
 import { cancelJobs, retryJobs, selectJobs, type SelectedJob } from "../../db/queries/jobs/actions.ts";
 import { retakeKeys } from "../../db/queries/jobs/keys.ts";
-import type { JobCriteria } from "../../db/queries/jobs/list.ts";
+import { findForeignJob, type JobCriteria } from "../../db/queries/jobs/list.ts";
 import { raiseVersions } from "../../db/queries/schedules/write.ts";
 import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
 import { ownActor } from "../../db/vocabulary.ts";
 import { batchSize } from "../batches.ts";
+import { beyondRights } from "../rights.ts";
 import type { Context } from "../runtime/context.ts";
 import type { BulkResult } from "../selection.ts";
 
@@ -63,13 +64,16 @@ const actions = {
 
 export type JobAction = keyof typeof actions;
 
-/** Acts on every job that matches, a batch to a transaction. */
+/** Acts on every job that matches and is the caller's, a batch to a transaction. */
 export async function actOnJobs(
-  { database, signals }: Context,
+  { database, signals, rights }: Context,
   action: JobAction,
-  criteria: JobCriteria,
+  wanted: JobCriteria,
   actor: string,
 ): Promise<BulkResult> {
+  const foreign = rights.owners && wanted.ids && (await findForeignJob(database, wanted.ids, rights.owners));
+  if (foreign) throw beyondRights(rights, `Job ${foreign} is not of a schedule of yours`);
+  const criteria = { ...wanted, owners: rights.owners ?? undefined };
   const { act, topic } = actions[action];
   const result = { affected: 0, unchanged: 0 };
   let jobs: SelectedJob[] = [];

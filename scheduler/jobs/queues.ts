@@ -1,23 +1,51 @@
-import { listQueues, pauseQueue, resumeQueue } from "../../db/queries/jobs/queues.ts";
-import { recordAudit } from "../../db/queries/system/audit.ts";
-import { actorOf, checkName } from "../fields.ts";
+import { readNow } from "../../db/database.ts";
+import { listQueues, pauseQueue, resumeQueues, type Pause } from "../../db/queries/jobs/queues.ts";
+import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
+import { differences } from "../differences.ts";
+import { actorOf, checkFuture, checkName } from "../fields.ts";
+import { parse } from "../parse.ts";
 import { restIdOf } from "../rest-id.ts";
+import { beyondRights } from "../rights.ts";
 import type { Context } from "../runtime/context.ts";
 import type { QueuesApi } from "./api.ts";
+import { pauseOptionsSchema } from "./requests.ts";
+
+function auditOf(actor: string, before: Pause | undefined, after: Pause | undefined): AuditEvent[] {
+  const fieldsOf = (pause?: Pause): Record<string, unknown> => ({
+    paused: pause !== undefined,
+    note: pause?.note,
+    until: pause?.until,
+  });
+  const changes = differences(fieldsOf(before), fieldsOf(after));
+  if (Object.keys(changes).length === 0) return [];
+  return [
+    {
+      actor,
+      action: after ? "pause" : "resume",
+      targetType: "queue",
+      target: (after ?? before)!.name,
+      changes,
+    },
+  ];
+}
+
+/** Without a name, those whose pause has run out. */
+export async function resume({ database, signals }: Context, actor: string, name?: string): Promise<void> {
+  await database.transaction(async (session) => {
+    const ended = await resumeQueues(session, name);
+    await recordAudit(
+      session,
+      ended.flatMap((pause) => auditOf(actor, pause, undefined)),
+    );
+  });
+  signals.send("jobs");
+}
 
 export function createQueuesApi(context: Context): QueuesApi {
-  const { database, signals, settings } = context;
+  const { database, signals, settings, rights } = context;
 
-  async function setPaused(name: string, paused: boolean, actor: string): Promise<void> {
-    await database.transaction(async (session) => {
-      const changed = paused ? await pauseQueue(session, name, actor) : await resumeQueue(session, name);
-      if (!changed) return;
-      const changes = { paused: { from: !paused, to: paused } };
-      await recordAudit(session, [
-        { actor, action: paused ? "pause" : "resume", targetType: "queue", target: name, changes },
-      ]);
-    });
-    signals.send(paused ? "leases" : "jobs");
+  function assertUnlimited(): void {
+    if (rights.owners) throw beyondRights(rights, "A queue may hold anyone's jobs");
   }
 
   return {
@@ -28,7 +56,22 @@ export function createQueuesApi(context: Context): QueuesApi {
       const queues = await listQueues(database, [...known]);
       return queues.map((queue) => ({ id: restIdOf(queue.name), ...queue, paused: queue.pausedAt !== null }));
     },
-    pause: async (name, options) => setPaused(checkName(name), true, actorOf(options)),
-    resume: async (name, options) => setPaused(checkName(name), false, actorOf(options)),
+
+    async pause(name, options = {}) {
+      assertUnlimited();
+      const { actor, note, until = null } = parse(pauseOptionsSchema, options, "options");
+      const pause = { name: checkName(name), note: note || null, until };
+      await database.transaction(async (session) => {
+        checkFuture(until, await readNow(session));
+        await recordAudit(session, auditOf(actor, await pauseQueue(session, pause, actor), pause));
+      });
+      signals.send("leases");
+      if (until) signals.send("follow-ups");
+    },
+
+    async resume(name, options) {
+      assertUnlimited();
+      await resume(context, actorOf(options), checkName(name));
+    },
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { jobStates } from "../../db/vocabulary.ts";
 import { durationSchema } from "../duration.ts";
-import { instantSchema, nameSchema, prioritySchema, textSchema } from "../fields.ts";
+import { actorOptionsSchema, instantSchema, nameSchema, prioritySchema, textSchema } from "../fields.ts";
 import { pageQuerySchema } from "../paging.ts";
 import { selectionError } from "../selection.ts";
 
@@ -56,3 +56,9 @@ export const logQuerySchema = z.strictObject({
   after: z.coerce.number<number>().pipe(z.int32().min(0)).default(0).describe("Only lines after this one"),
 });
 export type LogQuery = z.input<typeof logQuerySchema>;
+
+export const pauseOptionsSchema = actorOptionsSchema.extend({
+  note: textSchema.trim().max(1000).nullish().describe("Why, for others to read"),
+  until: instantSchema.nullish().describe("It resumes by itself then"),
+});
+export type PauseOptions = z.input<typeof pauseOptionsSchema>;

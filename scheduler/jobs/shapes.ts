@@ -78,6 +78,8 @@ export const queueSchema = z.object({
   paused: z.boolean(),
   pausedAt: z.date().nullable(),
   pausedBy: z.string().nullable(),
+  pausedNote: z.string().nullable(),
+  pausedUntil: z.date().nullable(),
 });
 export type Queue = z.infer<typeof queueSchema>;
 

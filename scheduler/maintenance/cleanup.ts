@@ -1,4 +1,5 @@
 import { sweepOldBackfills } from "../../db/queries/backfills/backfills.ts";
+import { deleteOrphanedAlerts } from "../../db/queries/incidents/deliveries.ts";
 import { deleteIdleGates } from "../../db/queries/jobs/gates.ts";
 import { sweepKeys } from "../../db/queries/jobs/keys.ts";
 import {
@@ -65,6 +66,7 @@ export class Cleanup {
     await this.#inBatches(() => deleteIdleGates(database, sweepBatch));
     await deleteDeadNodes(database, deadNodeShownMs);
     await deleteOldReceipts(database);
+    await deleteOrphanedAlerts(database);
 
     const line = clauses([
       expired > 0 && `deleted ${counted(expired, "expired job")}`,

@@ -4,6 +4,7 @@ import type { Database } from "../../db/database.ts";
 import type { Middleware } from "../jobs/job-type.ts";
 import type { JobTypes } from "../jobs/registry.ts";
 import type { Logger } from "../logger.ts";
+import { allRights, type Rights } from "../rights.ts";
 import type { Clock } from "./clock.ts";
 import type { Settings } from "./settings.ts";
 import { Signals } from "./signals.ts";
@@ -18,6 +19,7 @@ export interface Context {
   readonly signals: Signals;
   readonly events: ContainedEvents;
   readonly nodeId: string;
+  readonly rights: Rights;
   /** Replaced as a whole when the declarations are reloaded. */
   types: JobTypes;
   middleware: readonly Middleware[];
@@ -30,6 +32,7 @@ export function createContext(
   return {
     ...parts,
     logger,
+    rights: allRights,
     middleware: parts.settings.middleware ?? [],
     signals: new Signals({ ...parts, logger }, parts.settings.pollInterval),
     events: new ContainedEvents(logger),

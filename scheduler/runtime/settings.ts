@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { durationSchema, positiveDurationSchema } from "../duration.ts";
 import { nameSchema } from "../fields.ts";
-import { alertSettingsSchema, httpUrlSchema } from "../incidents/alerts/alert.ts";
+import { alertSettingsSchema, httpUrlSchema } from "../incidents/alerts/settings.ts";
 import type { Middleware } from "../jobs/job-type.ts";
 import { retrySchema, timeoutSchema } from "../jobs/policies/schemas.ts";
 

@@ -7,7 +7,13 @@ import type { AnyJobs, JobType } from "../jobs/job-type.ts";
 import type { Page } from "../paging.ts";
 import type { BulkResult } from "../selection.ts";
 import type { Timeline } from "../timeline/shapes.ts";
-import type { PreviewedDefinition, ScheduleDefinition, ScheduleDefinitions } from "./definition.ts";
+import type {
+  MixedDefinitions,
+  PreviewedDefinition,
+  ScheduleDefinition,
+  ScheduleDefinitions,
+  WatchedDefinition,
+} from "./definition.ts";
 import type {
   DisableOptions,
   EditOptions,
@@ -19,14 +25,17 @@ import type {
   TimelineQuery,
 } from "./requests.ts";
 import type { Schedule, ScheduleCounts } from "./shapes.ts";
+import type { Vitals } from "./vitals.ts";
+import type { Ping, PingReceipt } from "./watched/shapes.ts";
 
 export interface SchedulesApi {
   upsert<Job extends JobType | string>(
-    definition: ScheduleDefinition<Job>,
+    definition: ScheduleDefinition<Job> | WatchedDefinition,
     options?: EditOptions,
   ): Promise<Schedule>;
   /** All or nothing; the error lists every bad entry. */
   upsertMany<const Jobs extends AnyJobs>(definitions: ScheduleDefinitions<Jobs>): Promise<void>;
+  upsertMany<const Jobs extends readonly unknown[]>(definitions: MixedDefinitions<Jobs>): Promise<void>;
   /** The next ticks that a definition would have, without excluded ones. It stores nothing. */
   preview(definition: PreviewedDefinition, options?: PreviewOptions): Promise<Date[]>;
   get(name: string): Promise<Schedule | null>;
@@ -53,6 +62,12 @@ export interface SchedulesApi {
   replay(name: string, scheduledFor: Date | string, options?: ActorOptions): Promise<{ jobId: string }>;
   /** Null reverts to the declared cron and zone. */
   override(name: string, override: Override | null, options?: EditOptions): Promise<Schedule>;
+  /** Reports the start or the end of an `external` schedule's run, as a request to its `pingUrl` does. */
+  ping(name: string, ping?: Ping): Promise<PingReceipt>;
+  /** Gives an `external` schedule a new `pingUrl`. The old one stops working at once. */
+  rotatePingUrl(name: string, options?: ActorOptions): Promise<Schedule>;
+  /** How each is doing, for a monitor. Of more than 1,000 schedules, it gives only those in trouble. */
+  vitals(): Promise<Vitals>;
   /** Resolves to whether it existed. One that another schedule follows is a conflict. */
   remove(name: string, options?: ActorOptions): Promise<boolean>;
   /** The schedules that a selection holds now, so that an action can be confirmed for exactly those. */

@@ -1,9 +1,10 @@
-import { listNames } from "../../db/queries/schedules/list.ts";
-import { lockSchedules } from "../../db/queries/schedules/write.ts";
+import { findForeign, listNames } from "../../db/queries/schedules/list.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { inBatches } from "../batches.ts";
 import { fieldError } from "../errors.ts";
 import { actorOf } from "../fields.ts";
 import { parse } from "../parse.ts";
+import { assertOwned } from "../rights.ts";
 import type { Context } from "../runtime/context.ts";
 import type { BulkResult } from "../selection.ts";
 import type { SchedulesApi } from "./api.ts";
@@ -13,19 +14,24 @@ import { criteriaOf, type Filter } from "./read.ts";
 import { checkUnfollowed, removeSchedules } from "./remove.ts";
 import { disableOptionsSchema, scheduleSelectionSchema, type ScheduleSelection } from "./requests.ts";
 import { disablingBy, enabling, unlessAlreadyOff } from "./enabling.ts";
-import { writeSchedules, type ScheduleWriter } from "./writer.ts";
+import { lockOwned, writeSchedules, type ScheduleWriter } from "./writer.ts";
 
 type BulkApi = Pick<
   SchedulesApi,
   "select" | "triggerMany" | "disableMany" | "enableMany" | "removeMany" | "replayMissed"
 >;
 
-export function createBulkApi(context: Context): BulkApi {
-  const { database, settings, signals } = context;
+async function lockRunnable(writer: ScheduleWriter, names: string[]): Promise<StoredSchedule[]> {
+  return (await lockOwned(writer, names)).filter(({ external }) => !external);
+}
 
+export function createBulkApi(context: Context): BulkApi {
+  const { database, settings, signals, rights } = context;
+
+  /** Of those that the caller may act on. */
   async function namesMatching(filter: Filter, except?: string[]): Promise<string[]> {
     const names = await database.transaction(async (session) =>
-      listNames(session, await criteriaOf(session, filter)),
+      listNames(session, { ...(await criteriaOf(session, filter)), owners: rights.owners ?? undefined }),
     );
     const excepted = new Set(except);
     return names.filter((name) => !excepted.has(name));
@@ -33,8 +39,10 @@ export function createBulkApi(context: Context): BulkApi {
 
   async function namesOf(given: ScheduleSelection): Promise<string[]> {
     const selection = parse(scheduleSelectionSchema, given, "The selection");
-    if ("names" in selection) return [...new Set(selection.names)];
-    return namesMatching(selection.filter, selection.except);
+    if (!("names" in selection)) return namesMatching(selection.filter, selection.except);
+    // Before any batch commits, so that a refusal changes nothing.
+    if (rights.owners) assertOwned(rights, await findForeign(database, selection.names, rights.owners));
+    return [...new Set(selection.names)];
   }
 
   /** Each batch commits by itself, so that no tick waits for the whole selection. */
@@ -67,7 +75,7 @@ export function createBulkApi(context: Context): BulkApi {
     async triggerMany(selection, options = {}) {
       const actor = actorOf(options);
       return forSelected(selection, async (writer, names) => {
-        return (await triggerSchedules(writer, await lockSchedules(writer.session, names), actor)).length;
+        return (await triggerSchedules(writer, await lockRunnable(writer, names), actor)).length;
       });
     },
     async replayMissed(selection, options = {}) {
@@ -78,7 +86,7 @@ export function createBulkApi(context: Context): BulkApi {
         since: "filter" in checked ? checked.filter.missedSince : undefined,
       };
       return forSelected(checked, async (writer, names) => {
-        const schedules = await lockSchedules(writer.session, names);
+        const schedules = await lockRunnable(writer, names);
         return (await replayNewestMissed(writer, schedules, reach, actor)).length;
       });
     },

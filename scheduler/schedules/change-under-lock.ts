@@ -1,15 +1,15 @@
 import { readNow } from "../../db/database.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
-import { lockSchedules, saveSchedules } from "../../db/queries/schedules/write.ts";
+import { saveSchedules } from "../../db/queries/schedules/write.ts";
 import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
 import { inBatches, inputLength } from "../batches.ts";
-import { effectOfMove, spreadOffset } from "../timing/index.ts";
-import { planWholly, standingPlan, type Plan } from "../ticks/planner.ts";
+import { effectOfMove } from "../timing/index.ts";
+import { dueOffset, planWholly, standingPlan, type Plan } from "../ticks/planner.ts";
 import { progressOf } from "../ticks/progress.ts";
 import type { Settlement } from "../ticks/settle.ts";
 import { resolve, timingKey } from "../ticks/timing-in-force.ts";
 import { settlePastTicks, ticksMovedIntoPast } from "./past-ticks.ts";
-import { settleLocked, type ScheduleWriter } from "./writer.ts";
+import { lockOwned, settleLocked, type ScheduleWriter } from "./writer.ts";
 
 export interface Change {
   after: StoredSchedule;
@@ -22,16 +22,19 @@ export interface Change {
 export type Decide = (schedule: StoredSchedule, now: Date) => Change | null;
 
 function tickRules(schedule: StoredSchedule): string {
-  const { disabledAt, disabledUntil, retiredAt, maxRuns, spreadMs } = schedule;
-  return [timingKey(schedule), !disabledAt, disabledUntil?.getTime(), !retiredAt, maxRuns, spreadMs].join();
+  const { disabledAt, disabledUntil, retiredAt, maxRuns, spreadMs, external, graceMs } = schedule;
+  const state = [!disabledAt, disabledUntil?.getTime(), !retiredAt];
+  return [timingKey(schedule), ...state, maxRuns, spreadMs, external && graceMs].join();
 }
 
 /** Settles under the old state what is due. A tick whose spread has yet to go by is left to a schedule that is being stopped. */
 function planBefore(before: StoredSchedule, { after, skipsDueTicks }: Change, now: number): Plan {
-  const isStopping = (after.disabledAt ?? after.retiredAt) && timingKey(before) === timingKey(after);
-  const upTo = isStopping && !skipsDueTicks ? now - spreadOffset(before.name, before.spreadMs) : now;
+  const isSameTiming = timingKey(before) === timingKey(after);
+  const isStopping = (after.disabledAt ?? after.retiredAt) && isSameTiming;
+  const upTo = isStopping && !skipsDueTicks ? now - dueOffset(before) : now;
+  const endsWaitForPings = !(isSameTiming && after.external);
   const { timing } = resolve(before);
-  if (timing) return planWholly(before, timing, now, { upTo, skipsDueTicks });
+  if (timing) return planWholly(before, timing, now, { upTo, skipsDueTicks, endsWaitForPings });
   return { ...standingPlan(before), cursor: Math.max(before.cursor.getTime(), now) };
 }
 
@@ -69,7 +72,7 @@ export async function changeSchedules(
   locking: { skipLocked?: boolean } = {},
 ): Promise<{ found: number; changed: number }> {
   const { session, effects } = writer;
-  const locked = await lockSchedules(session, names, locking);
+  const locked = await lockOwned(writer, names, locking);
   const now = await readNow(session);
 
   const settlements: Settlement[] = [];

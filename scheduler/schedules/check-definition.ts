@@ -1,11 +1,13 @@
 import type { z } from "zod";
 import type { Definition, TimingColumns } from "../../db/queries/schedules/stored.ts";
-import type { FieldError } from "../errors.ts";
+import { externalWork } from "../../db/vocabulary.ts";
+import { fieldError, type FieldError } from "../errors.ts";
 import { checkPayload, nameOfJob, type Payload, type TypeLookup } from "../jobs/payload.ts";
 import { faultsOf, parse, refusal } from "../parse.ts";
 import { kindNames, optionsOf, spreadOffset, timingFaults, zoneOfRule } from "../timing/index.ts";
 import { resolve, specOf } from "../ticks/timing-in-force.ts";
-import { definitionSchema, previewSchema } from "./definition.ts";
+import { definitionSchema } from "./definition.ts";
+import { checkWatched } from "./watched/check.ts";
 
 /** Puts text in place of a job type or a built cron, as JSON would have it. A rule's own zone is the default. */
 function asPlain(given: unknown): unknown {
@@ -28,7 +30,7 @@ const noTiming: FieldError = {
   message: `A schedule needs a timing: one of ${kindNames.join(", ")}.`,
 };
 
-type Previewed = z.output<typeof previewSchema>;
+type Previewed = z.output<typeof definitionSchema>;
 
 function checkTiming(fields: Previewed): { timing: TimingColumns; faults: FieldError[] } {
   const { cron = "", timeZone, dialect, dayMatch, repeatedHour } = fields;
@@ -51,10 +53,34 @@ function checkTiming(fields: Previewed): { timing: TimingColumns; faults: FieldE
 
 /** For a definition that is only to be read, and so needs no job. */
 export function checkPreview(given: unknown): { fields: Previewed; timing: TimingColumns } {
-  const fields = parse(previewSchema, asPlain(given), "A schedule");
+  const fields = parse(definitionSchema, asPlain(given), "A schedule");
   const { timing, faults } = checkTiming(fields);
   if (faults.length > 0) throw refusal(faults);
   return { fields, timing };
+}
+
+async function checkWork(lookup: TypeLookup, fields: Previewed, givenJob: unknown): Promise<Payload> {
+  if (fields.external) return checkWatched(fields);
+  const { job = "" } = fields;
+  if (job === "" || job === externalWork) {
+    const message = "job is required, unless the schedule is external.";
+    throw fieldError({ field: "job", code: "invalid_name", message });
+  }
+  if (fields.queue === externalWork) {
+    throw fieldError({
+      field: "queue",
+      code: "invalid_name",
+      message: `The queue ${externalWork} is only for an external schedule.`,
+    });
+  }
+  if (fields.pingKey !== undefined) {
+    throw fieldError({
+      field: "pingKey",
+      code: "invalid_input",
+      message: "pingKey is only for an external schedule.",
+    });
+  }
+  return checkPayload(lookup, { ...fields, job }, givenJob);
 }
 
 export async function checkDefinition(lookup: TypeLookup, given: unknown): Promise<Definition> {
@@ -62,18 +88,20 @@ export async function checkDefinition(lookup: TypeLookup, given: unknown): Promi
   const { timing, faults } = checkTiming(fields);
   let payload: Payload;
   try {
-    payload = await checkPayload(lookup, fields, (given as { job: unknown }).job);
+    payload = await checkWork(lookup, fields, (given as { job: unknown }).job);
   } catch (error) {
     throw refusal([...faults, ...faultsOf(error)]);
   }
   if (faults.length > 0) throw refusal(faults);
 
-  const name = fields.name ?? fields.job;
+  const name = fields.name ?? payload.job;
   const { spread, deadline } = fields;
   return {
     name,
     ...payload,
     ...timing,
+    external: fields.external || null,
+    pingKey: fields.pingKey ?? null,
     follows: fields.after ?? null,
     priority: fields.priority ?? null,
     overlap: fields.overlap,

@@ -13,6 +13,7 @@ import { needsAnchor } from "../timing/index.ts";
 import { changeSchedules, type Change } from "./change-under-lock.ts";
 import { followingDefinition } from "./enabling.ts";
 import type { Bound } from "./references.ts";
+import { pingKeyInForce } from "./watched/ping-key.ts";
 import type { ScheduleWriter } from "./writer.ts";
 
 function isSame(stored: Definition, definition: Definition): boolean {
@@ -34,6 +35,7 @@ export function newSchedule(definition: Bound, declaredBy: string | null, now: D
   const { cursor, nextTick, isFinished } = progressOf(schedule, timing, start, 0);
   return {
     ...schedule,
+    activePingKey: pingKeyInForce(definition),
     disabledAt: definition.enabled ? null : now,
     cursor,
     nextTick,
@@ -49,6 +51,7 @@ export function redefined(stored: StoredSchedule, definition: Bound, now: Date):
   if (!definition.cron || (!resolve(after).timing && resolve({ ...after, dialect: stored.dialect }).timing)) {
     after.overrideCron = null;
   }
+  after.activePingKey = pingKeyInForce(definition, stored);
   after.anchorMs = anchorOf(timingInForce(after), stored.anchorMs, now);
   if (after.disableAfterFailures === null && !after.disabledAt) after.failuresInARow = 0;
   return definition.enabled === stored.enabled ? after : followingDefinition(after, now);

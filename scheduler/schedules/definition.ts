@@ -32,7 +32,16 @@ export const definitionSchema = z.strictObject({
   name: nameSchema.optional().describe("Unique on the database. Defaults to the job type's name"),
   ...cronShape,
   ...optionsShape,
-  job: nameSchema.describe("The job type to run"),
+  job: nameSchema.optional().describe("The job type to run. Needed unless it is external"),
+  external: z
+    .boolean()
+    .optional()
+    .describe("In place of job: it watches work that runs elsewhere, and pings it"),
+  pingKey: z
+    .string()
+    .regex(/^[\w-]{22,128}$/, "must be 22 to 128 letters, digits, - and _")
+    .optional()
+    .describe("The secret in its pingUrl, where that must be known beforehand. It is never read back"),
   input: z.unknown().optional().describe("JSON that is copied into each job"),
   queue: nameSchema.optional().describe("Defaults to the job type's queue"),
   priority: prioritySchema.nullish().describe("Higher starts first. Defaults to the job type's"),
@@ -47,7 +56,9 @@ export const definitionSchema = z.strictObject({
   deadline: positiveDurationSchema
     .nullish()
     .describe("A tick that is not Completed this long after it is due is an incident"),
-  grace: durationSchema.default(60_000).describe("How late a tick may be and still run"),
+  grace: durationSchema
+    .default(60_000)
+    .describe("How late a tick may be and still run, or its ping may come"),
   spread: durationSchema.nullish().describe("Starts each job after its tick, by a fixed offset below this"),
   maxRuns: countSchema.nullish().describe("It ends after so many ticks became jobs"),
   disableAfterFailures: countSchema
@@ -59,9 +70,10 @@ export const definitionSchema = z.strictObject({
   enabled: z.boolean().optional().describe("False holds unless an operator chose otherwise"),
 } satisfies Record<FieldName, z.ZodType>);
 
-export const previewSchema = definitionSchema.partial({ job: true });
-
-type CommonFields = Omit<z.input<typeof definitionSchema>, "cron" | "job" | "input"> & {
+type CommonFields = Omit<
+  z.input<typeof definitionSchema>,
+  "cron" | "job" | "input" | "external" | "pingKey"
+> & {
   /** An expression, or the result of a `Cron` builder. */
   cron?: string | { readonly source: string };
 };
@@ -78,11 +90,30 @@ export type ScheduleDefinition<Job extends JobType | string = JobType | string> 
   job: Job;
 } & NoInfer<InputFor<Job>>;
 
-export type PreviewedDefinition = CommonFields & { job?: JobType | string; input?: unknown };
+/** A schedule that watches work which something else runs. */
+export type WatchedDefinition = CommonFields & {
+  name: string;
+  external: true;
+  pingKey?: string;
+  job?: undefined;
+};
+
+export type PreviewedDefinition = CommonFields & {
+  job?: JobType | string;
+  input?: unknown;
+  external?: boolean;
+};
 
 /** Checks each entry's input against its own job type. */
 export type ScheduleDefinitions<Jobs extends AnyJobs> = {
   readonly [Index in keyof Jobs]: ScheduleDefinition<Jobs[Index]>;
+};
+
+/** The same, where some are watched and so have no job type to infer. */
+export type MixedDefinitions<Jobs extends readonly unknown[]> = {
+  readonly [Index in keyof Jobs]:
+    | WatchedDefinition
+    | (CommonFields & { job: Jobs[Index] & (JobType | string) } & NoInfer<InputFor<Jobs[Index]>>);
 };
 
 export type CronDefinitions<Jobs extends AnyJobs> = {

@@ -12,10 +12,12 @@ import { changeSchedules, type Change, type Decide } from "./change-under-lock.t
 import { anchorOf, newSchedule, redefined } from "./define.ts";
 import { fieldsInForce } from "./from-row.ts";
 import type { Override } from "./requests.ts";
-import { differences, disabling, enabling } from "./enabling.ts";
+import { differences } from "../differences.ts";
+import { disabling, enabling } from "./enabling.ts";
 import type { Bound } from "./references.ts";
 import type { ScheduleWriter } from "./writer.ts";
 import { specOf, timingInForce } from "../ticks/timing-in-force.ts";
+import { changedPingUrl } from "./watched/ping-key.ts";
 
 export interface Editor {
   actor: string;
@@ -24,12 +26,13 @@ export interface Editor {
 
 /** A definition as the audit log shows it. */
 export function auditedFields(schedule: Definition | StoredSchedule): Record<string, unknown> {
-  const { name, manual, except, tags, ...fields } = fieldsInForce(schedule);
+  const { name, manual, external, except, tags, ...fields } = fieldsInForce(schedule);
   // What is not set makes no line of its own.
   return {
     ...fields,
     cron: fields.cron || null,
     manual: manual || null,
+    external: external || null,
     except: except[0] && except,
     tags: tags[0] && tags,
   };
@@ -65,6 +68,8 @@ function audited(
   fieldsOf: (schedule: StoredSchedule) => Record<string, unknown> = auditedFields,
 ): Change | null {
   const changes = differences(fieldsOf(before), fieldsOf(after));
+  if (before.external && after.external && before.activePingKey !== after.activePingKey)
+    Object.assign(changes, changedPingUrl);
   if (Object.keys(changes).length === 0) return null;
   return { after: { ...after, revision: before.revision + 1 }, audit: { actor, action, changes } };
 }

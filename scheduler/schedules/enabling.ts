@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import type { EndedTick } from "../../db/queries/schedules/awaited.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
-import { ownActor, type AuditChanges } from "../../db/vocabulary.ts";
-import { fieldError } from "../errors.ts";
+import { ownActor } from "../../db/vocabulary.ts";
+import { differences } from "../differences.ts";
+import { checkFuture } from "../fields.ts";
 import type { EndPauses } from "../ticks/pass.ts";
 import { comingTick } from "../ticks/progress.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
@@ -25,15 +26,6 @@ function runAfter(timing: Timing, afterMs: number): Date | null {
   return tick === null ? null : new Date(tick);
 }
 
-/** The fields that differ between two flat objects, as the audit log has them. */
-export function differences(before: Record<string, unknown>, after: Record<string, unknown>): AuditChanges {
-  const fields = Object.keys({ ...before, ...after });
-  const pairs = fields.map(
-    (field) => [field, { from: before[field] ?? null, to: after[field] ?? null }] as const,
-  );
-  return Object.fromEntries(pairs.filter(([, { from, to }]) => JSON.stringify(from) !== JSON.stringify(to)));
-}
-
 function stateFields({ disabledAt, disabledNote, disabledUntil }: StoredSchedule): Record<string, unknown> {
   return { enabled: disabledAt === null, note: disabledNote, until: disabledUntil };
 }
@@ -46,10 +38,7 @@ function stateChange(before: StoredSchedule, after: StoredSchedule, actor: strin
 
 export function disabling(actor: string, note: string | null, until: Date | null): Decide {
   return (schedule, now) => {
-    if (until && until <= now) {
-      const message = `until must be in the future, but is ${until.toISOString()}.`;
-      throw fieldError({ field: "until", code: "invalid_input", message });
-    }
+    checkFuture(until, now);
     const state = {
       disabledAt: schedule.disabledAt ?? now,
       disabledBy: actor,

@@ -1,5 +1,6 @@
 // What the end of a job sets off: a follower's tick, a tick that waited, a schedule that gives up, or a backfill's next run.
 // The end itself writes nothing but the job. This loop finds what is owed in the database, so no kill can lose it.
+// It also ends the pauses of queues, since it looks anyway.
 import { readNow } from "../../db/database.ts";
 import {
   closeEndedTicks,
@@ -12,9 +13,11 @@ import { markFinishedFollowers } from "../../db/queries/schedules/chains.ts";
 import { readOutcomes } from "../../db/queries/schedules/history.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { lockSchedules, readSchedules } from "../../db/queries/schedules/write.ts";
+import { ownActor } from "../../db/vocabulary.ts";
 import { carryOnBackfills } from "../backfills/carry-on.ts";
 import { batchSize, groupedBy } from "../batches.ts";
 import { cancelForNewerTick } from "../jobs/operator-actions.ts";
+import { resume } from "../jobs/queues.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { planArrivals, planRerun, type Arrival } from "../ticks/following.ts";
@@ -143,9 +146,13 @@ export class FollowUps {
 
   async #step(): Promise<number | null> {
     const { database, signals } = this.#context;
-    const { names, backfilling, isExpecting } = await findFollowUps(database, batchSize / 2);
+    const { names, backfilling, isExpecting, resumeInMs } = await findFollowUps(database, batchSize / 2);
     this.#isExpecting = isExpecting;
-    if (names.length + backfilling.length === 0) return null;
+    if (resumeInMs !== null && resumeInMs <= 0) {
+      await resume(this.#context, ownActor);
+      return 0;
+    }
+    if (names.length + backfilling.length === 0) return resumeInMs;
     let didWork = false;
     if (names.length > 0) {
       const followed = await writeSchedules(this.#context, (writer) => followUp(writer, names));

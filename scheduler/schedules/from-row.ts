@@ -12,11 +12,13 @@ import { shownOptions } from "../timing/fields.ts";
 import { spreadOffset, type Timing } from "../timing/index.ts";
 import { optionsIn, resolve, timingInForce } from "../ticks/timing-in-force.ts";
 import type { definitionSchema } from "./definition.ts";
+import type { Context } from "../runtime/context.ts";
+import { pingUrlOf } from "./watched/ping-url.ts";
 
 /** The definition as users write it, with what operators chose laid over it. */
 export function fieldsInForce(
   schedule: Definition | StoredSchedule,
-): Pick<Schedule, keyof typeof definitionSchema.shape> {
+): Pick<Schedule, Exclude<keyof typeof definitionSchema.shape, "pingKey">> {
   const {
     input,
     graceMs,
@@ -28,6 +30,8 @@ export function fieldsInForce(
     follows,
     tags,
     enabled,
+    external,
+    pingKey,
     ...fields
   } = pick(schedule, definitionFields);
   const { cron, timeZone } = timingInForce(schedule);
@@ -36,6 +40,7 @@ export function fieldsInForce(
     cron,
     timeZone,
     ...shownOptions(optionsIn(schedule)),
+    external: external === true,
     input: inputFromText(input),
     grace: graceMs,
     spread: spreadMs,
@@ -74,7 +79,7 @@ function lastMissOf(row: ListedSchedule): Schedule["lastMiss"] {
   return { firstTick, lastTick, count: row.missedCount, countExact: row.missedCountExact, madeUpBy };
 }
 
-export function scheduleFromRow(row: ListedSchedule, recent: HistoryEntry[]): Schedule {
+export function scheduleFromRow(context: Context, row: ListedSchedule, recent: HistoryEntry[]): Schedule {
   const { timing, error } = resolve(row);
   const hasLastRun = row.lastJobId !== null;
   const lastJobExists = row.lastJobState !== null;
@@ -83,6 +88,7 @@ export function scheduleFromRow(row: ListedSchedule, recent: HistoryEntry[]): Sc
     id: restIdOf(row.name),
     ...fields,
     timing: taggedTiming(fields, timing),
+    pingUrl: pingUrlOf(context, row),
     revision: row.revision,
     canonicalCron: timing?.canonical?.() ?? null,
     description: timing?.describe() ?? null,

@@ -1,7 +1,6 @@
 import type { Session } from "../../db/database.ts";
 import { listLabels } from "../../db/queries/schedules/list.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
-import { lockSchedules } from "../../db/queries/schedules/write.ts";
 import { beginBackfill } from "../backfills/operations.ts";
 import { fieldError, TickbookError } from "../errors.ts";
 import { actorOf, checkName, defaultActor, instantSchema, nameSchema } from "../fields.ts";
@@ -14,7 +13,7 @@ import { changeSchedules, type Decide } from "./change-under-lock.ts";
 import { checkDefinition } from "./check-definition.ts";
 import { defineSchedules } from "./define.ts";
 import { editSchedule, overriding, type Editor } from "./edit.ts";
-import { replayTick, triggerSchedules } from "./trigger-and-replay.ts";
+import { assertRunsHere, replayTick, triggerSchedules } from "./trigger-and-replay.ts";
 import { noSuchSchedule, readCounts, readPage, readSchedule } from "./read.ts";
 import {
   disableOptionsSchema,
@@ -31,9 +30,12 @@ import { createPastApi } from "./past.ts";
 import { previewTicks } from "./preview.ts";
 import { bindStrictly } from "./references.ts";
 import { removeSchedules } from "./remove.ts";
-import { writeSchedules, type ScheduleWriter } from "./writer.ts";
+import { lockOwned, writeSchedules, type ScheduleWriter } from "./writer.ts";
 import { readTimeline } from "../timeline/timeline.ts";
 import { resolve } from "../ticks/timing-in-force.ts";
+import { readVitals } from "./vitals.ts";
+import { takePing } from "./watched/take-ping.ts";
+import { rotatingPingKey } from "./watched/ping-url.ts";
 
 const mostLabels = 200;
 
@@ -80,8 +82,9 @@ export function createSchedulesApi(context: Context): SchedulesApi {
     makeJob: (writer: ScheduleWriter, schedule: StoredSchedule) => Promise<string[]>,
   ): Promise<{ jobId: string }> {
     const [jobId] = await writeSchedules(context, async (writer) => {
-      const [schedule] = await lockSchedules(writer.session, [name]);
+      const [schedule] = await lockOwned(writer, [name]);
       if (!schedule) throw noSuchSchedule(name);
+      assertRunsHere(schedule);
       return makeJob(writer, schedule);
     });
     signals.send("jobs");
@@ -100,7 +103,7 @@ export function createSchedulesApi(context: Context): SchedulesApi {
       return editOne(definition, given.enabled, { actor: actor ?? defaultActor, revision });
     },
 
-    async upsertMany(given) {
+    async upsertMany(given: readonly unknown[]) {
       const names = new Set<string>();
       const definitions = await checkEach(given, "The definitions", async (entry) => {
         const definition = await checkDefinition(context, entry);
@@ -181,6 +184,14 @@ export function createSchedulesApi(context: Context): SchedulesApi {
       const checked = parse(overrideSchema.nullable(), override, "The override");
       return changeOne(checkName(name), overriding(checked ?? {}, { actor, revision }));
     },
+
+    ping: (name, ping) => takePing(context, name, ping),
+
+    async rotatePingUrl(name, options) {
+      return changeOne(checkName(name), rotatingPingKey(actorOf(options)));
+    },
+
+    vitals: () => readVitals(database),
 
     async remove(name, options) {
       const actor = actorOf(options);

@@ -41,7 +41,10 @@ export async function settlePastTicks(
       ...listedTicks(ticks.filter(isOpen)),
       stretchAt: timing.stretchAt,
     };
-    const plan = planWholly({ ...schedule, cursor: new Date(-1) }, open, now, { upTo: now });
+    const plan = planWholly({ ...schedule, cursor: new Date(-1) }, open, now, {
+      upTo: now,
+      endsWaitForPings: true,
+    });
     settlements.push({
       plan: { ...plan, cursor: schedule.cursor.getTime() },
       schedule,

@@ -35,8 +35,8 @@ export async function criteriaOf(session: Session, { status, ...filter }: Filter
     : { ...filter, status };
 }
 
-export function withRecent(row: ListedSchedule, entries: HistoryEntry[]): Schedule {
-  return scheduleFromRow(row, entries.slice(0, recentEntries));
+export function withRecent(context: Context, row: ListedSchedule, entries: HistoryEntry[]): Schedule {
+  return scheduleFromRow(context, row, entries.slice(0, recentEntries));
 }
 
 async function schedulesFromRows(
@@ -45,7 +45,7 @@ async function schedulesFromRows(
   rows: ListedSchedule[],
 ): Promise<Schedule[]> {
   const entries = await entriesOf(context, session, rows, { limit: recentEntries, offset: 0 });
-  return rows.map((row) => withRecent(row, entries.get(row.id)!));
+  return rows.map((row) => withRecent(context, row, entries.get(row.id)!));
 }
 
 export async function readSchedule(

@@ -5,7 +5,7 @@ import { recordAudit } from "../../db/queries/system/audit.ts";
 import { TickbookError } from "../errors.ts";
 import { listed, quoted } from "../words.ts";
 import { auditedFields } from "./edit.ts";
-import { differences } from "./enabling.ts";
+import { differences } from "../differences.ts";
 
 /** Refuses where a schedule that stays follows one of these. */
 export async function checkUnfollowed(

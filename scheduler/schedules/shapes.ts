@@ -18,13 +18,15 @@ const timingSchema = z.discriminatedUnion("kind", [
 
 export const scheduleSchema = z.object({
   id: z.string().describe("The name's UTF-8 in URL-safe base64"),
-  ...filledIn(definitionSchema.shape),
+  ...filledIn(definitionSchema.omit({ pingKey: true }).shape),
   // These always have a value, or another form, where a definition is read back.
   name: z.string(),
   cron: z
     .string()
     .describe("The expression in force: the override's, where there is one. Empty for the other kinds"),
   ...shownOptionsSchema.shape,
+  job: z.string().describe('"(external)" where it only watches, as its queue is'),
+  external: z.boolean(),
   input: z.unknown(),
   queue: z.string(),
   priority: z.int().nullable().describe("Null for the job type's"),
@@ -39,6 +41,12 @@ export const scheduleSchema = z.object({
   tags: z.array(z.string()),
   enabled: z.boolean(),
   timing: timingSchema,
+  pingUrl: z
+    .string()
+    .nullable()
+    .describe(
+      "A secret, so null for a caller who may not act on it. Only a path where no publicUrl is known",
+    ),
   revision: z.int(),
   canonicalCron: z.string().nullable(),
   description: z.string().nullable(),

@@ -16,6 +16,14 @@ interface ExtraRun {
   tick: Date;
 }
 
+export function assertRunsHere({ name, external }: StoredSchedule): void {
+  if (external)
+    throw new TickbookError(
+      "conflict",
+      `${quoted(name)} only watches work that runs elsewhere, so Tickbook cannot run it.`,
+    );
+}
+
 /** For locked schedules. Gives the jobs' ids. */
 async function makeRuns(
   writer: ScheduleWriter,

@@ -1,8 +1,11 @@
 import type { Session } from "../../db/database.ts";
 import { isOutage } from "../../db/outage.ts";
 import type { NewEntry } from "../../db/queries/schedules/commit.ts";
+import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
+import { lockSchedules } from "../../db/queries/schedules/write.ts";
 import type { TickCounts } from "../events.ts";
 import type { Logger } from "../logger.ts";
+import { assertOwned, type Rights } from "../rights.ts";
 import type { Context } from "../runtime/context.ts";
 import { commitSettlements, tallyEntries, type Settlement } from "../ticks/settle.ts";
 import { counted, quoted } from "../words.ts";
@@ -12,6 +15,7 @@ export interface ScheduleWriter {
   session: Session;
   /** Owns the schedules that it creates. */
   app: string;
+  rights: Rights;
   counts: TickCounts;
   /** Changes of timing that double or drop a day's tick. */
   effects: { name: string; effect: string }[];
@@ -34,7 +38,7 @@ function logEffects(logger: Logger, effects: ScheduleWriter["effects"]): void {
 
 /** Runs a transaction, and tells the schedulers and workers about it once it has committed, or may have. */
 export async function writeSchedules<Result>(
-  { database, signals, events, logger, settings }: Context,
+  { database, signals, events, logger, settings, rights }: Context,
   work: (writer: ScheduleWriter) => Promise<Result>,
 ): Promise<Result> {
   const { result, counts, effects, leavesWork } = await database
@@ -42,6 +46,7 @@ export async function writeSchedules<Result>(
       const writer: ScheduleWriter = {
         session,
         app: settings.app ?? "",
+        rights,
         counts: {},
         effects: [],
         leavesWork: false,
@@ -60,6 +65,17 @@ export async function writeSchedules<Result>(
   if (leavesWork) signals.send("follow-ups");
   if (Object.keys(counts).length > 0) events.announce("ticks", counts);
   return result;
+}
+
+/** The caller's rights are checked under the lock, so that no change of owner comes between. */
+export async function lockOwned(
+  { session, rights }: ScheduleWriter,
+  names: readonly string[],
+  locking?: { skipLocked?: boolean },
+): Promise<StoredSchedule[]> {
+  const schedules = await lockSchedules(session, names, locking);
+  assertOwned(rights, schedules);
+  return schedules;
 }
 
 /** For schedules that the writer has locked. Gives their new entries. */

@@ -2,8 +2,9 @@ import type { IncidentKind } from "../../db/vocabulary.ts";
 import type { ActorOptions } from "../fields.ts";
 import type { AttentionItem } from "../incidents/attention.ts";
 import type { Page } from "../paging.ts";
+import type { Liveness } from "./health.ts";
 import type { AttentionQuery, AuditQuery, TaskQuery } from "./requests.ts";
-import type { AuditRecord, Health, NodeInfo, TaskLine } from "./shapes.ts";
+import type { AuditRecord, Health, NodeInfo, ReceiverInfo, TaskLine } from "./shapes.ts";
 
 export interface AuditApi {
   /** Newest first. */
@@ -12,6 +13,8 @@ export interface AuditApi {
 
 export interface SystemApi {
   nodes(): Promise<NodeInfo[]>;
+  /** Those that alerts are sent to, with their last delivery and their backlog. */
+  receivers(): Promise<ReceiverInfo[]>;
   /** The task history, newest first. */
   tasks(query?: TaskQuery): Promise<Page<TaskLine>>;
   /** What needs an operator: at most 100 items of each kind. */
@@ -24,4 +27,6 @@ export interface SystemApi {
   adopt(options?: ActorOptions): Promise<string | null>;
   /** Never throws, and answers within a few seconds. */
   health(): Promise<Health>;
+  /** The same, but it fails only where restarting this process would help. */
+  liveness(): Promise<Liveness>;
 }

@@ -58,3 +58,23 @@ export async function checkHealth(
     ...(problems.length > 0 && { problems }),
   };
 }
+
+export interface Liveness {
+  ok: boolean;
+  problems?: string[];
+}
+
+/** Far longer than any statement is waited for, so the loop is hung in this process. */
+const hungForMs = 300_000;
+
+/** Fails only where a restart would help. It would not bring back a server, but it does reopen an embedded database. */
+export async function checkLiveness(database: Database, vital: Loop[]): Promise<Liveness> {
+  const hung = vital
+    .filter(({ waitingMs }) => waitingMs >= hungForMs)
+    .map(({ name }) => `The ${name} is hung.`);
+  const isEmbedded = database.kind === "embedded";
+  if (hung.length === 0 && !isEmbedded) return { ok: true };
+  const outage = await probe(database);
+  const problems = outage?.reason === "crashed" ? [`${outage.message}.`] : outage && !isEmbedded ? [] : hung;
+  return problems.length === 0 ? { ok: true } : { ok: false, problems };
+}

@@ -9,6 +9,7 @@ import {
 import type { DeclarationProblem } from "../../db/vocabulary.ts";
 import { describeProblem, withoutCircles, type CheckedDeclarations } from "../declarations/check.ts";
 import { reconcile } from "../declarations/reconcile.ts";
+import { receiversOf } from "../incidents/alerts/receivers.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { withStoredLinks } from "../schedules/references.ts";
@@ -97,6 +98,7 @@ export class Heartbeat {
       concurrency: settings.concurrency,
       queues: settings.queues ?? null,
       jobTypes: [...types.keys()],
+      receivers: receiversOf(settings).map(({ name }) => name),
       declarations: this.#declarations.definitions,
       declarationProblems: this.#declarations.problems,
     };

@@ -1,3 +1,4 @@
+import { listReceivers } from "../../db/queries/incidents/deliveries.ts";
 import { listAudit } from "../../db/queries/system/audit.ts";
 import { readStamp } from "../../db/queries/system/environment.ts";
 import { listNodes, type NodeCondition, type StoredNode } from "../../db/queries/system/nodes.ts";
@@ -10,7 +11,7 @@ import type { Context } from "../runtime/context.ts";
 import type { AuditApi, SystemApi } from "./api.ts";
 import { adoptDatabase } from "./environment.ts";
 import { attentionQuerySchema, auditQuerySchema, taskQuerySchema } from "./requests.ts";
-import type { Health, NodeInfo } from "./shapes.ts";
+import type { NodeInfo } from "./shapes.ts";
 
 function presentNode(node: StoredNode): NodeInfo {
   const { id, startedAt, seenAt, alive, concurrency, running, hearsNotifications } = node;
@@ -42,13 +43,25 @@ export function createAuditApi({ database }: Context): AuditApi {
 
 export function createSystemApi(
   { database, nodeId, settings }: Context,
-  own: { condition: NodeCondition | undefined; halt: string | undefined; health(): Promise<Health> },
+  own: { condition: NodeCondition | undefined; halt: string | undefined } & Pick<
+    SystemApi,
+    "health" | "liveness"
+  >,
 ): SystemApi {
   return {
     async nodes() {
       // A node that cannot write cannot say so in its row.
       const stored = await listNodes(database);
       return stored.map((node) => presentNode(node.id === nodeId ? { ...node, ...own.condition } : node));
+    },
+
+    async receivers() {
+      return (await listReceivers(database)).map(({ app, channel, isServed, ...deliveries }) => ({
+        app: app || null,
+        name: channel,
+        served: isServed,
+        ...deliveries,
+      }));
     },
 
     attention: async (query = {}) =>
@@ -67,5 +80,6 @@ export function createSystemApi(
     adopt: async (options) => adoptDatabase(database, settings.environment ?? null, actorOf(options)),
 
     health: () => own.health(),
+    liveness: () => own.liveness(),
   };
 }

@@ -12,24 +12,33 @@ export const auditRecordSchema = z.object({
 });
 export type AuditRecord = z.infer<typeof auditRecordSchema>;
 
-export interface NodeInfo {
-  /** Host, process id and a random suffix. */
-  id: string;
-  app: string | null;
-  startedAt: Date;
-  seenAt: Date;
-  alive: boolean;
-  /** Alive, settling ticks and able to run jobs, as of its last heartbeat. */
-  healthy: boolean;
-  /** Whole sentences. */
-  problems: string[];
-  concurrency: number;
-  running: number;
-  /** Null for all. */
-  queues: string[] | null;
-  jobTypes: string[];
-  hearsNotifications: boolean;
-}
+export const nodeSchema = z.object({
+  id: z.string().describe("Host, process id and a random suffix"),
+  app: z.string().nullable(),
+  startedAt: z.date(),
+  seenAt: z.date(),
+  alive: z.boolean(),
+  healthy: z.boolean().describe("Alive, settling ticks and able to run jobs, as of its last heartbeat"),
+  problems: z.array(z.string()).describe("Whole sentences"),
+  concurrency: z.int(),
+  running: z.int(),
+  queues: z.array(z.string()).nullable().describe("Null for all"),
+  jobTypes: z.array(z.string()),
+  hearsNotifications: z.boolean(),
+});
+export type NodeInfo = z.infer<typeof nodeSchema>;
+
+export const receiverSchema = z.object({
+  app: z.string().nullable(),
+  name: z.string().describe("Its kind, and what its route matches. Never its secret address"),
+  served: z.boolean().describe("Whether a live node sends to it"),
+  deliveredAt: z.date().nullable().describe("When it last took an alert"),
+  failedAt: z.date().nullable().describe("Set while its last try is one that failed"),
+  failure: z.string().nullable(),
+  backlog: z.int().describe("Alerts that it has yet to take"),
+  oldestAt: z.date().nullable().describe("When the oldest of those was made"),
+});
+export type ReceiverInfo = z.infer<typeof receiverSchema>;
 
 export interface TaskLine {
   id: string;

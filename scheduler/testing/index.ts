@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { openDatabase } from "../../db/open.ts";
 import type { Tickbook } from "../api.ts";
-import type { EngineOptions } from "../config.ts";
+import type { EngineOptions, Watching } from "../config.ts";
 import { durationSchema, type Duration } from "../duration.ts";
 import { instantSchema } from "../fields.ts";
 import type { AnyJobs } from "../jobs/job-type.ts";
@@ -18,7 +18,7 @@ export interface TestTickbookOptions<Jobs extends AnyJobs = AnyJobs> extends Eng
   databaseUrl?: string;
   /** An embedded directory to use in place of the database in memory. */
   dataDir?: string;
-  /** True lets alerts and heartbeats reach the URLs in `alerts`. Otherwise only `onAlert` is called. */
+  /** True lets alerts and heartbeats reach the addresses in `alerts`. Otherwise only `onAlert` is called. */
   sendAlerts?: boolean;
 }
 
@@ -33,17 +33,27 @@ export interface TestTickbook extends Tickbook {
 }
 
 /** The real engine, already started, on an in-memory database and in virtual time. */
-export async function createTestTickbook<const Jobs extends AnyJobs = []>({
-  now = new Date(),
-  patience = "2s",
-  databaseUrl,
-  dataDir,
-  sendAlerts = false,
-  ...options
-}: TestTickbookOptions<Jobs> = {}): Promise<TestTickbook> {
+export function createTestTickbook<const Jobs extends AnyJobs = []>(
+  options?: TestTickbookOptions<Jobs>,
+): Promise<TestTickbook>;
+export function createTestTickbook<const Jobs extends readonly unknown[]>(
+  options: Watching<TestTickbookOptions, Jobs>,
+): Promise<TestTickbook>;
+export async function createTestTickbook(given: object = {}): Promise<TestTickbook> {
+  const {
+    now = new Date(),
+    patience = "2s",
+    databaseUrl,
+    dataDir,
+    sendAlerts = false,
+    ...options
+  }: TestTickbookOptions = given;
   const time = new VirtualTime(parse(instantSchema, now, "now"), parse(durationSchema, patience, "patience"));
   const configured = checkSettings(options).alerts;
-  const alerts = parse(z.boolean(), sendAlerts, "sendAlerts") ? configured : { onAlert: configured.onAlert };
+  const { onAlert, remindEvery, includeErrors } = configured;
+  const alerts = parse(z.boolean(), sendAlerts, "sendAlerts")
+    ? configured
+    : { onAlert, remindEvery, includeErrors };
   time.pollsAtStops = options.alerts !== undefined;
   const database = await openDatabase({ databaseUrl, dataDir, now: time.clock.now });
   try {

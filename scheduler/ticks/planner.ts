@@ -1,4 +1,5 @@
 import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
+import { externalWork } from "../../db/vocabulary.ts";
 import { listTicks, spreadOffset, type Timing } from "../timing/index.ts";
 import { skipOne, skipTicks, spansOf, type Cause, type Skip, type Span } from "./skips.ts";
 
@@ -10,6 +11,7 @@ export type PlannedSchedule = Pick<
   | "catchUp"
   | "graceMs"
   | "spreadMs"
+  | "external"
   | "maxRuns"
   | "runCount"
   | "waitingTick"
@@ -35,9 +37,21 @@ export interface PlanOptions {
   upTo?: number;
   /** For an operator who skips a tick that is overdue: the newest is never missed, and none runs. */
   skipsDueTicks?: boolean;
+  /** For a change after which no ping could fall to the ticks that still wait for one. */
+  endsWaitForPings?: boolean;
 }
 
 export const mostRunsInAPass = 32;
+
+/** How long after a tick a pass settles it. A watched tick is left to its ping for the whole of its grace. */
+export function dueOffset({
+  name,
+  spreadMs,
+  external,
+  graceMs,
+}: Pick<PlannedSchedule, "name" | "spreadMs" | "external" | "graceMs">): number {
+  return external ? graceMs + 1 : spreadOffset(name, spreadMs);
+}
 
 export function runsLeftOf({ maxRuns, runCount }: Pick<PlannedSchedule, "maxRuns" | "runCount">): number {
   return maxRuns === null ? Infinity : maxRuns - runCount;
@@ -62,7 +76,7 @@ export function planTicks(
   options: PlanOptions = {},
 ): Plan {
   const { overlap, liveJobId } = schedule;
-  const onTime = now - spreadOffset(schedule.name, schedule.spreadMs);
+  const onTime = now - dueOffset(schedule);
   const { upTo = onTime, skipsDueTicks } = options;
   const plan = standingPlan(schedule);
 
@@ -118,6 +132,15 @@ export function planTicks(
   const pauseEnd = Math.min(upTo, schedule.disabledUntil?.getTime() ?? upTo);
   if (schedule.disabledAt) skipWhileOff(pauseEnd, { reason: "disabled" });
   if (schedule.retiredAt) skipWhileOff(upTo, { reason: "undeclared" });
+
+  if (schedule.external) {
+    skipWaiting(superseded);
+    const newest = skipsDueTicks ? timing.previous(upTo + 1) : null;
+    skipUpTo(Math.min(onTime, (newest ?? Infinity) - 1), { reason: "missed", skippedFor: externalWork });
+    if (skipsDueTicks) skipUpTo(upTo, { reason: "disabled" });
+    if (options.endsWaitForPings) skipUpTo(upTo, { reason: "superseded" });
+    return plan;
+  }
 
   const lastMissedInstant = onTime - schedule.graceMs - 1;
   if (skipsDueTicks) {

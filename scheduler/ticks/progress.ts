@@ -1,10 +1,13 @@
 // Where a schedule stands once a plan has been carried out.
 import type { Progress } from "../../db/queries/schedules/commit.ts";
 import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
-import { spreadOffset, type Timing } from "../timing/index.ts";
-import { runsLeftOf, type Plan } from "./planner.ts";
+import type { Timing } from "../timing/index.ts";
+import { dueOffset, runsLeftOf, type Plan } from "./planner.ts";
 
-type Standing = Pick<PassSchedule, "name" | "spreadMs" | "maxRuns" | "runCount" | "nextTick" | "finishedAt">;
+type Standing = Pick<
+  PassSchedule,
+  "name" | "spreadMs" | "external" | "graceMs" | "maxRuns" | "runCount" | "nextTick" | "finishedAt"
+>;
 
 /** Without a timing, it only records the plan. `runs` is how many jobs count towards `maxRuns`. */
 export function progressOf(
@@ -21,7 +24,7 @@ export function progressOf(
     [nextTick, isFinished] = [null, true];
   } else if (timing) {
     const tick = timing.next(cursor);
-    nextTick = tick === null ? null : new Date(tick + spreadOffset(schedule.name, schedule.spreadMs));
+    nextTick = tick === null ? null : new Date(tick + dueOffset(schedule));
     // Whether a follower is finished depends on what it follows.
     if (!timing.isUntimed) isFinished = tick === null && timing.hasEnd === true;
   }
@@ -35,7 +38,7 @@ export function progressOf(
   };
 }
 
-/** The stored `nextTick` is when that tick is due, which its spread puts later. */
-export function comingTick({ name, spreadMs, nextTick }: Standing): Date | null {
-  return nextTick && new Date(nextTick.getTime() - spreadOffset(name, spreadMs));
+/** The stored `nextTick` is when that tick is due, which its spread or the wait for its ping puts later. */
+export function comingTick(schedule: Standing): Date | null {
+  return schedule.nextTick && new Date(schedule.nextTick.getTime() - dueOffset(schedule));
 }

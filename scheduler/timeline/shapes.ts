@@ -1,33 +1,39 @@
-import type { HistoryEntry } from "../book/entry.ts";
-import type { Schedule } from "../schedules/shapes.ts";
+import { z } from "zod";
+import { historyEntrySchema } from "../book/entry.ts";
+import { scheduleSchema } from "../schedules/shapes.ts";
 
-export interface TimelineLane {
-  schedule: Schedule;
-  /** Entries whose ticks fall in the past half, oldest first. */
-  entries: HistoryEntry[];
-  /** Ticks in the coming half, without excluded ones: at most 200. */
-  ticks: Date[];
-  /** Whether ticks go on beyond those listed. */
-  moreTicks: boolean;
-  /** Where they do, about how many are to come in each bucket of the load. */
-  density: number[] | null;
-  usualDurationMs: number | null;
-}
+const laneSchema = z.object({
+  schedule: scheduleSchema,
+  entries: z.array(historyEntrySchema).describe("Entries whose ticks fall in the past half, oldest first"),
+  ticks: z.array(z.date()).describe("Ticks in the coming half, without excluded ones: at most 200"),
+  moreTicks: z.boolean().describe("Whether ticks go on beyond those listed"),
+  density: z
+    .array(z.number())
+    .nullable()
+    .describe("Where they do, about how many are to come in each bucket of the load"),
+  usualDurationMs: z.number().nullable(),
+});
+export type TimelineLane = z.infer<typeof laneSchema>;
 
-export interface LoadBucket {
-  start: Date;
-  /** Ticks of every schedule that matches the filter, by today's definitions, but for those that are disabled. */
-  ticks: number;
-}
+const loadBucketSchema = z.object({
+  start: z.date(),
+  ticks: z
+    .number()
+    .describe(
+      "Of every schedule that matches the filter, by today's definitions, but for those that are disabled",
+    ),
+});
+export type LoadBucket = z.infer<typeof loadBucketSchema>;
 
-export interface Timeline {
-  span: "10m" | "1h" | "24h" | "7d";
-  from: Date;
-  now: Date;
-  to: Date;
-  lanes: TimelineLane[];
-  totalCount: number;
-  pageCount: number;
-  bucketMs: number;
-  load: LoadBucket[];
-}
+export const timelineSchema = z.object({
+  span: z.enum(["10m", "1h", "24h", "7d"]),
+  from: z.date(),
+  now: z.date(),
+  to: z.date(),
+  lanes: z.array(laneSchema),
+  totalCount: z.int(),
+  pageCount: z.int(),
+  bucketMs: z.int(),
+  load: z.array(loadBucketSchema),
+});
+export type Timeline = z.infer<typeof timelineSchema>;

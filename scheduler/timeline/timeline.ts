@@ -50,12 +50,18 @@ function densityOf(coming: Coming, { from, now, to, bucketMs }: Scale): number[]
   );
 }
 
-function laneOf(row: ListedSchedule, entries: HistoryEntry[], coming: Coming, scale: Scale): TimelineLane {
+function laneOf(
+  context: Context,
+  row: ListedSchedule,
+  entries: HistoryEntry[],
+  coming: Coming,
+  scale: Scale,
+): TimelineLane {
   const { from, now, to } = scale;
   const ticks = listTicks(coming, now.getTime(), to.getTime(), mostTicksInALane + 1);
   const moreTicks = ticks.length > mostTicksInALane;
   return {
-    schedule: withRecent(row, entries),
+    schedule: withRecent(context, row, entries),
     entries: entries.filter((entry) => (entry.lastScheduledFor ?? entry.scheduledFor) >= from).reverse(),
     ticks: ticks.slice(0, mostTicksInALane).map((tick) => new Date(tick)),
     moreTicks,
@@ -84,7 +90,7 @@ export async function readTimeline(
   return {
     ...scale,
     ...totals,
-    lanes: items.map((row, index) => laneOf(row, entries.get(row.id)!, coming[index]!, scale)),
+    lanes: items.map((row, index) => laneOf(context, row, entries.get(row.id)!, coming[index]!, scale)),
     load: ticksPerBucket(await countTimings(session, criteria, scale.to), from, to, bucketMs),
   };
 }

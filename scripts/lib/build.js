@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { cutPlaceholder, placeholder } from "./base-path.js";
 import { root, runOrExit } from "./run.js";
 
 const sourceFolders = ["app", "cli", "components", "db", "public", "scheduler", "server"];
@@ -56,8 +57,11 @@ export function ensureLibrary() {
 export async function ensureBuild() {
   await Promise.all([
     ensureLibrary(),
-    ensureCurrent("the dashboard", ".next/sources.sha256", () =>
-      runOrExit("next", ["build"], { env: { NODE_ENV: "production" } }),
-    ),
+    ensureCurrent("the dashboard", ".next/sources.sha256", async () => {
+      await runOrExit("next", ["build"], {
+        env: { NODE_ENV: "production", TICKBOOK_NEXT_BASE_PATH: placeholder },
+      });
+      cutPlaceholder(join(root, ".next"));
+    }),
   ]);
 }

@@ -2,8 +2,10 @@
 
 import { action } from "./action.ts";
 
-export const pauseQueue = action("operator", ({ tickbook, actor }, name: string) =>
-  tickbook.queues.pause(name, { actor }),
+export const pauseQueue = action(
+  "operator",
+  ({ tickbook, actor }, name: string, options?: { note?: string | null; until?: string | null }) =>
+    tickbook.queues.pause(name, { ...options, actor }),
 );
 
 export const resumeQueue = action("operator", ({ tickbook, actor }, name: string) =>

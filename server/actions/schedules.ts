@@ -70,6 +70,10 @@ export const revertOverride = action("admin", async ({ tickbook, actor }, name: 
   await tickbook.schedules.override(name, null, { actor, revision });
 });
 
+export const rotatePingUrl = action("admin", async ({ tickbook, actor }, name: string) => {
+  await tickbook.schedules.rotatePingUrl(name, { actor });
+});
+
 export const deleteSchedule = action("admin", ({ tickbook, actor }, name: string) =>
   tickbook.schedules.remove(name, { actor }),
 );

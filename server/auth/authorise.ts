@@ -11,7 +11,10 @@ export type { Role };
 
 /** The caller's own `role` may be above the one asked for. */
 export interface Access extends Caller {
+  /** It refuses what lies beyond the caller's owners. */
   tickbook: Tickbook;
+  /** For a view, whose selections are to hold everyone's work. It may not act, and is shown no secret. */
+  reader: Tickbook;
   /** Throws unless the caller is an admin. */
   accounts(): Accounts;
 }
@@ -30,13 +33,19 @@ const identify = cache(async (): Promise<Caller> => {
 export async function authorise(required: Role): Promise<Access> {
   const caller = await identify();
   assertRole(caller.role, required);
-  const { tickbook, guard } = runningNode();
+  const { limitedTo, guard } = runningNode();
   return {
     ...caller,
-    tickbook,
+    tickbook: limitedTo({ mayAct: caller.role !== "viewer", owners: caller.owners }),
+    reader: limitedTo({ mayAct: false, owners: null }),
     accounts() {
       assertRole(caller.role, "admin");
       return guard.accountsFor(caller.actor);
     },
   };
+}
+
+/** What a page is told of its caller. */
+export function callerOf({ kind, actor, role, owners, bySso }: Access): Caller {
+  return { kind, actor, role, owners, bySso };
 }

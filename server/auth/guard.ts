@@ -9,17 +9,20 @@ import { limited } from "./attempts.ts";
 import { clientAddressHeader } from "./client-address.ts";
 import { assertLocal, type RequestHeaders } from "./origin.ts";
 import { ownPasswordSchema, type OwnPassword, type SignIn } from "./requests.ts";
-import type { Role } from "./roles.ts";
+import type { Grant } from "./roles.ts";
 import type { Sessions, UserSession } from "./sessions.ts";
+import type { SsoSettings } from "./sso/settings.ts";
+import type { SingleSignOn } from "./sso/single-sign-on.ts";
 import { findToken } from "./tokens.ts";
 import { setPassword } from "./users.ts";
 
-export interface Caller {
+export interface Caller extends Grant {
   /** `local` is whoever reaches a server that has no accounts. */
   kind: "local" | "user" | "token";
   /** Who is calling, for the audit log. */
   actor: string;
-  role: Role;
+  /** Set for a user who came by single sign-on. */
+  bySso?: boolean;
 }
 
 export interface GuardOptions {
@@ -28,17 +31,44 @@ export interface GuardOptions {
   servesOnlyLoopback: boolean;
   /** Signs cookies in place of the secret that the database holds. */
   secret?: string;
+  sso?: SsoSettings;
+}
+
+/** Loads at the first need, and again where that failed. */
+function lazily<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loading: Promise<Value> | undefined;
+  return () =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      throw error;
+    }));
 }
 
 /** Knows who a request is from, and signs people in and out. */
 export class Guard {
   readonly #options: GuardOptions;
   #mayBeOpen: boolean;
-  #loadingSessions?: Promise<Sessions>;
+
+  /** A server without accounts never loads Better Auth. */
+  readonly #sessions = lazily(async (): Promise<Sessions> => {
+    const { database, logger, secret } = this.#options;
+    return (await import("./sessions.ts")).createSessions(database, logger, secret);
+  });
+
+  readonly singleSignOn = lazily(async (): Promise<SingleSignOn> => {
+    const { database, logger, sso } = this.#options;
+    if (!sso) throw new TickbookError("not_found", "This server has no single sign-on.");
+    const { SingleSignOn } = await import("./sso/single-sign-on.ts");
+    return new SingleSignOn(database, logger, await this.#sessions(), sso);
+  });
 
   constructor(options: GuardOptions) {
     this.#options = options;
-    this.#mayBeOpen = options.servesOnlyLoopback;
+    this.#mayBeOpen = options.servesOnlyLoopback && !options.sso;
+  }
+
+  get offersSso(): boolean {
+    return this.#options.sso !== undefined;
   }
 
   /** The first account closes a server for as long as it runs: no removal can open it again. */
@@ -51,18 +81,19 @@ export class Guard {
   async identify(headers: RequestHeaders): Promise<Caller> {
     if (await this.isOpen()) {
       assertLocal(headers);
-      return { kind: "local", actor: "local", role: "admin" };
+      return { kind: "local", actor: "local", role: "admin", owners: null };
     }
     // Any other scheme belongs to a proxy in front.
     const bearer = /^bearer +(.*)/i.exec(headers.get("authorization") ?? "")?.[1];
     if (bearer !== undefined) {
       const token = await findToken(this.#options.database, bearer);
       if (!token) throw new TickbookError("unauthenticated", "The token is unknown, revoked or expired.");
-      return { kind: "token", actor: `token:${token.name}`, role: token.role };
+      return { kind: "token", actor: `token:${token.name}`, role: token.role, owners: token.owners };
     }
     const session = await this.#sessionOf(headers);
-    if (!session) throw new TickbookError("unauthenticated", "You are not signed in.");
-    return { kind: "user", actor: session.email, role: session.role };
+    const grant = session && (await this.#grantOf(session));
+    if (!grant) throw new TickbookError("unauthenticated", "You are not signed in.");
+    return { kind: "user", actor: session.email, ...grant, ...(session.sso !== null && { bySso: true }) };
   }
 
   accountsFor(actor: string): Accounts {
@@ -110,15 +141,8 @@ export class Guard {
     return cookie ? (await this.#sessions()).find(cookie) : undefined;
   }
 
-  /** Loaded at the first need, so that a server without accounts never loads Better Auth. */
-  #sessions(): Promise<Sessions> {
-    const { database, logger, secret } = this.#options;
-    this.#loadingSessions ??= import("./sessions.ts")
-      .then(({ createSessions }) => createSessions(database, logger, secret))
-      .catch((error: unknown) => {
-        this.#loadingSessions = undefined;
-        throw error;
-      });
-    return this.#loadingSessions;
+  async #grantOf({ id, role, owners, sso }: UserSession): Promise<Grant | undefined> {
+    if (sso === null) return { role, owners };
+    return this.offersSso ? (await this.singleSignOn()).grantOf(id, sso) : undefined;
   }
 }

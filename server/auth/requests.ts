@@ -22,25 +22,43 @@ export const passwordSchema = z
 
 const givenPassword = z.string().min(1).max(longestPassword);
 const role = z.enum(roles);
+/** Empty or left out for no limit. */
+const owners = z
+  .array(nameSchema)
+  .max(100)
+  .nullish()
+  .transform((names) => (names?.length ? [...new Set(names)].sort() : null));
+const onlyOperatorsAreLimited = [
+  (request: { role?: string; owners: unknown }) => !request.owners || request.role === "operator",
+  { path: ["owners"] as string[], error: "can limit only the role operator" },
+] as const;
 const force = z.boolean().default(false);
 
 export const signInSchema = z.strictObject({ email: emailSchema, password: givenPassword });
 export const ownPasswordSchema = z.strictObject({ current: givenPassword, password: passwordSchema });
 
-export const newUserSchema = z.strictObject({
-  email: emailSchema,
-  password: passwordSchema,
-  role: role.optional(),
-});
-export const roleChangeSchema = z.strictObject({ email: emailSchema, role });
+export const newUserSchema = z
+  .strictObject({
+    email: emailSchema,
+    password: passwordSchema,
+    role: role.optional(),
+    owners,
+  })
+  .refine(...onlyOperatorsAreLimited);
+export const roleChangeSchema = z
+  .strictObject({ email: emailSchema, role, owners })
+  .refine(...onlyOperatorsAreLimited);
 export const passwordChangeSchema = z.strictObject({ email: emailSchema, password: passwordSchema });
 export const removalSchema = z.strictObject({ email: emailSchema, force });
 
-export const newTokenSchema = z.strictObject({
-  name: nameSchema.max(100),
-  role: role.default("viewer"),
-  expiresIn: positiveDurationSchema.optional(),
-});
+export const newTokenSchema = z
+  .strictObject({
+    name: nameSchema.max(100),
+    role: role.default("viewer"),
+    owners,
+    expiresIn: positiveDurationSchema.optional(),
+  })
+  .refine(...onlyOperatorsAreLimited);
 export const revocationSchema = z.strictObject({ name: nameSchema });
 
 export type SignIn = z.output<typeof signInSchema>;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import type { Database } from "../../db/database.ts";
-import { hasUsers } from "../../db/queries/access/users.ts";
+import { hasUsers, listUsers } from "../../db/queries/access/users.ts";
 import { messageOf, TickbookError } from "../../scheduler/errors.ts";
 import type { Logger } from "../../scheduler/logger.ts";
 import { parse } from "../../scheduler/parse.ts";
@@ -9,6 +9,7 @@ import { Guard } from "./guard.ts";
 import { isLoopback } from "./origin.ts";
 import { passwordIn } from "./password-text.ts";
 import { emailSchema, passwordSchema } from "./requests.ts";
+import { ssoSettingsIn } from "./sso/settings.ts";
 import { addUser } from "./users.ts";
 
 type Environment = Record<string, string | undefined>;
@@ -40,11 +41,15 @@ function firstPassword(env: Environment): string | undefined {
   }
 }
 
-/** Once there is any account the variables do nothing, so a restart never undoes a change of password. */
+async function hasPasswords(database: Database): Promise<boolean> {
+  return (await listUsers(database)).some(({ hasPassword }) => hasPassword);
+}
+
+/** Once any account has a password the variables do nothing, so a restart never undoes a change of password. */
 async function addFirstAdmin(database: Database, env: Environment, logger: Logger): Promise<void> {
   const isAskedFor =
     env.TICKBOOK_ADMIN_EMAIL || env.TICKBOOK_ADMIN_PASSWORD || env.TICKBOOK_ADMIN_PASSWORD_FILE;
-  if (!isAskedFor || (await hasUsers(database))) return;
+  if (!isAskedFor || (await hasPasswords(database))) return;
 
   const given = { ...env, TICKBOOK_ADMIN_PASSWORD: firstPassword(env) };
   const admin = parse(firstAdminSchema, given, "The environment", "invalid_config");
@@ -54,7 +59,7 @@ async function addFirstAdmin(database: Database, env: Environment, logger: Logge
     logger.info({}, `Added the first admin, ${email}`);
   } catch (error) {
     // Nodes that start together all try.
-    if (!(await hasUsers(database))) throw error;
+    if (!(await hasPasswords(database))) throw error;
   }
 }
 
@@ -66,10 +71,11 @@ export async function startGuard(
   logger: Logger,
 ): Promise<Guard> {
   const secret = parse(secretSchema, env, "The environment", "invalid_config").TICKBOOK_AUTH_SECRET;
+  const sso = ssoSettingsIn(env);
   await addFirstAdmin(database, env, logger);
 
   const servesOnlyLoopback = isLoopback(host);
-  if (!servesOnlyLoopback && !(await hasUsers(database))) {
+  if (!servesOnlyLoopback && !sso && !(await hasUsers(database))) {
     throw new TickbookError(
       "invalid_config",
       `Tickbook has no accounts, so it serves only this machine and not ${host}. ` +
@@ -77,7 +83,7 @@ export async function startGuard(
         "or set TICKBOOK_ADMIN_EMAIL and TICKBOOK_ADMIN_PASSWORD, and start again.",
     );
   }
-  const guard = new Guard({ database, logger, servesOnlyLoopback, secret });
+  const guard = new Guard({ database, logger, servesOnlyLoopback, secret, sso });
   // Asked now, so that a server that starts with accounts is closed for good before any request.
   if (!(await guard.isOpen())) logger.info({}, "Tickbook has accounts, so it asks for sign-in or a token");
   return guard;

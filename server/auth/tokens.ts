@@ -3,6 +3,7 @@ import type { Database } from "../../db/database.ts";
 import { deleteToken, insertToken, presentToken, type Token } from "../../db/queries/access/tokens.ts";
 import { hasUsers } from "../../db/queries/access/users.ts";
 import { recordAudit } from "../../db/queries/system/audit.ts";
+import { differences } from "../../scheduler/differences.ts";
 import { fieldError, TickbookError } from "../../scheduler/errors.ts";
 import { parse } from "../../scheduler/parse.ts";
 import { newTokenSchema, revocationSchema, type NewToken, type Revocation } from "./requests.ts";
@@ -25,7 +26,7 @@ export async function createToken(
   request: NewToken,
   actor: string,
 ): Promise<IssuedToken> {
-  const { name, role, expiresIn } = parse(newTokenSchema, request, "The token");
+  const { name, role, owners, expiresIn } = parse(newTokenSchema, request, "The token");
   const token = `tickbook_${randomBytes(32).toString("hex")}`;
   return database.transaction(async (session) => {
     if (!(await hasUsers(session))) {
@@ -37,6 +38,7 @@ export async function createToken(
     const created = await insertToken(session, {
       name,
       role,
+      owners,
       expiresIn,
       hash: hashOf(token),
       createdBy: actor,
@@ -45,7 +47,10 @@ export async function createToken(
       const message = `There is already a token named ${JSON.stringify(name)}.`;
       throw fieldError({ field: "name", code: "conflict", message });
     }
-    const changes = { role: { from: null, to: role }, expiresAt: { from: null, to: created.expiresAt } };
+    const changes = {
+      ...differences({}, { role, owners }),
+      expiresAt: { from: null, to: created.expiresAt },
+    };
     await recordAudit(session, [{ actor, action: "create", targetType: "token", target: name, changes }]);
     return { ...created, token };
   });

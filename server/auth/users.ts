@@ -3,6 +3,7 @@ import { forgetAttempts } from "../../db/queries/access/attempts.ts";
 import * as stored from "../../db/queries/access/users.ts";
 import type { User } from "../../db/queries/access/users.ts";
 import { recordAudit, type AuditEvent } from "../../db/queries/system/audit.ts";
+import { differences } from "../../scheduler/differences.ts";
 import { fieldError, TickbookError } from "../../scheduler/errors.ts";
 import { didYouMean, parse } from "../../scheduler/parse.ts";
 import * as requests from "./requests.ts";
@@ -36,14 +37,26 @@ function find(users: User[], email: string): User {
   throw new TickbookError("not_found", `There is no user ${email}.${didYouMean(email, emails)}`);
 }
 
-function assertAnotherAdmin(users: User[], { email }: User): void {
-  if (users.some((other) => other.role === "admin" && other.email !== email)) return;
-  throw new TickbookError("conflict", `${email} is the last admin. Make someone else an admin first.`);
+function findLocal(users: User[], email: string): User {
+  const user = find(users, email);
+  if (user.hasPassword) return user;
+  throw new TickbookError(
+    "conflict",
+    `${email} comes by single sign-on, so the provider has their role and their password.`,
+  );
+}
+
+/** Only one with a password counts, as the way in while the provider is down. */
+function assertAnotherAdmin(users: User[], { email, hasPassword }: User): void {
+  const others = users.filter((other) => other.role === "admin" && other.email !== email);
+  if (!hasPassword || others.some((other) => other.hasPassword)) return;
+  const last = others.length > 0 ? "last admin with a password" : "last admin";
+  throw new TickbookError("conflict", `${email} is the ${last}. Make someone else an admin first.`);
 }
 
 /** The first user is an admin, and later ones are viewers unless a role is given. */
 export async function addUser(database: Database, request: requests.NewUser, actor: string): Promise<User> {
-  const { email, password, role: asked } = parse(requests.newUserSchema, request, "The user");
+  const { email, password, role: asked, owners } = parse(requests.newUserSchema, request, "The user");
   const passwordHash = await hash(password);
   return inTurn(database, async (session, users) => {
     const role = asked ?? (users.length === 0 ? "admin" : "viewer");
@@ -58,9 +71,9 @@ export async function addUser(database: Database, request: requests.NewUser, act
       actor,
       action: "create",
       target: email,
-      changes: { role: { from: null, to: role } },
+      changes: differences({}, { role, owners }),
     });
-    return stored.insertUser(session, { email, role, passwordHash });
+    return stored.insertUser(session, { email, role, owners, passwordHash });
   });
 }
 
@@ -69,19 +82,15 @@ export async function setRole(
   request: requests.RoleChange,
   actor: string,
 ): Promise<User> {
-  const { email, role } = parse(requests.roleChangeSchema, request, "The change");
+  const { email, ...grant } = parse(requests.roleChangeSchema, request, "The change");
   return inTurn(database, async (session, users) => {
-    const user = find(users, email);
-    if (user.role === role) return user;
+    const user = findLocal(users, email);
+    const changes = differences({ role: user.role, owners: user.owners }, grant);
+    if (Object.keys(changes).length === 0) return user;
     if (user.role === "admin") assertAnotherAdmin(users, user);
-    await stored.updateRole(session, email, role);
-    await audit(session, {
-      actor,
-      action: "edit",
-      target: email,
-      changes: { role: { from: user.role, to: role } },
-    });
-    return { ...user, role };
+    await stored.updateRole(session, email, grant);
+    await audit(session, { actor, action: "edit", target: email, changes });
+    return { ...user, ...grant };
   });
 }
 
@@ -95,7 +104,7 @@ export async function setPassword(
   const { email, password } = parse(requests.passwordChangeSchema, request, "The change");
   const passwordHash = await hash(password);
   return inTurn(database, async (session, users) => {
-    const user = find(users, email);
+    const user = findLocal(users, email);
     await stored.updatePassword(session, { email, passwordHash, keepSessionId });
     await forgetAttempts(session, email);
     const changes = { password: { from: null, to: "changed" } };
@@ -113,7 +122,8 @@ export async function removeUser(
   const { email, force } = parse(requests.removalSchema, request, "The removal");
   return inTurn(database, async (session, users) => {
     const user = find(users, email);
-    if (user.role === "admin" && !(force && users.length === 1)) assertAnotherAdmin(users, user);
+    if (user.role === "admin" && !(force && users.filter(({ hasPassword }) => hasPassword).length === 1))
+      assertAnotherAdmin(users, user);
     await stored.deleteUser(session, email);
     await audit(session, {
       actor,

@@ -7,6 +7,7 @@ import type { JobType } from "../../scheduler/jobs/job-type.ts";
 import { policiesSchema } from "../../scheduler/jobs/policies/schemas.ts";
 import { didYouMean, parse } from "../../scheduler/parse.ts";
 import { entrySchema, workKeys } from "./file-schema.ts";
+import { secretPlaces, withVariables } from "./from-env.ts";
 
 const entryKeys = Object.keys(entrySchema.shape);
 
@@ -28,14 +29,20 @@ function checkKeys(entry: Record<string, unknown>): void {
         : `Unknown key ${JSON.stringify(key)}.${didYouMean(key, entryKeys)}`,
     );
   if (faults.length > 0) refuse(faults.join(" "));
-  const given = workKeys.filter((key) => key in entry);
-  if (given.length !== 1) refuse('A schedule needs exactly one of "job", "command" and "http".');
+  const given = workKeys.filter((key) => key in entry && entry[key] !== false);
+  if (given.length !== 1) refuse('A schedule needs exactly one of "job", "command", "http" and "external".');
 }
 
-function optionsOf(work: unknown, mainKey: string, name: string): Record<string, unknown> {
-  if (!isObject(work)) return { [mainKey]: work, name };
+function optionsOf(
+  work: unknown,
+  mainKey: string,
+  own: { name: string; secrets: string[] },
+): Record<string, unknown> {
+  if (!isObject(work)) return { [mainKey]: work, ...own };
   if ("name" in work) refuse('"name" belongs to the schedule. Its job type takes the same name.');
-  return { ...work, name };
+  if ("secrets" in work)
+    refuse('"secrets" is for code. Here, write { "fromEnv": "NAME" } in a secret\'s place.');
+  return { ...work, ...own };
 }
 
 /**
@@ -44,19 +51,22 @@ function optionsOf(work: unknown, mainKey: string, name: string): Record<string,
  */
 export function readEntry(given: unknown, directory: string): { definition: unknown; jobType?: JobType } {
   if (!isObject(given)) refuse("A schedule must be an object.");
-  const entry = { ...given };
+  const { value: entry, secrets } = withVariables(given, secretPlaces.entry);
   delete entry.$comment;
   checkKeys(entry);
-  if ("job" in entry) return { definition: entry };
+  if (!("command" in entry || "http" in entry)) return { definition: entry };
 
   const { command, http, ...rest } = entry;
   const name = parse(nameSchema, entry.name, "name");
   if ("input" in entry) refuse('"input" is only for a "job". A command takes "stdin", and a request "body".');
   const definition = { ...rest, job: name };
   if ("http" in entry) {
-    return { definition, jobType: httpJob(optionsOf(http, "url", name) as unknown as HttpJobOptions) };
+    return {
+      definition,
+      jobType: httpJob(optionsOf(http, "url", { name, secrets }) as unknown as HttpJobOptions),
+    };
   }
-  const options = optionsOf(command, "command", name);
+  const options = optionsOf(command, "command", { name, secrets });
   const { cwd = "." } = options;
   options.cwd = typeof cwd === "string" ? resolve(directory, cwd) : cwd;
   return { definition, jobType: commandJob(options as unknown as CommandJobOptions) };

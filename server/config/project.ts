@@ -4,7 +4,7 @@ import type { EngineOptions, TickbookConfig } from "../../scheduler/config.ts";
 import type { Declarations } from "../../scheduler/declarations/entries.ts";
 import { TickbookError } from "../../scheduler/errors.ts";
 import { importConfig } from "./config-module.ts";
-import { readSchedulesFile, type SchedulesFile } from "./schedules-file.ts";
+import { readSchedulesFile, type FileSettings, type SchedulesFile } from "./schedules-file.ts";
 
 const configNames = ["ts", "mts", "js", "mjs"].map((ending) => `tickbook.config.${ending}`);
 const schedulesName = "tickbook.schedules.json";
@@ -18,6 +18,8 @@ export interface Project {
   schedulesLabel: string;
   /** Reads the schedules file again. Throws where it cannot be read, and the old declarations should then stay. */
   reloadDeclarations(): Promise<Declarations>;
+  /** Those of the schedules file, as it was last read. */
+  fileSettings(): FileSettings;
 }
 
 export interface ProjectLocation {
@@ -54,7 +56,7 @@ export async function loadProject(
   onFile?.(paths.schedules);
   const config: TickbookConfig = paths.config ? await importConfig(paths.config, onFile) : {};
   const { jobs = [], schedules = [], calendars = [] } = config;
-  const noFile: SchedulesFile = { jobs: [], entries: [], calendars: [] };
+  const noFile: SchedulesFile = { jobs: [], entries: [], calendars: [], settings: {} };
   let file = noFile;
   let hadFile = false;
 
@@ -73,18 +75,27 @@ export async function loadProject(
     };
   }
 
+  const declarations = await readDeclarations();
+  const twice = Object.keys(file.settings).find((key) => config[key as keyof FileSettings] !== undefined);
+  if (twice) {
+    const message = `Both the config and ${basename(paths.schedules)} have ${twice}. Keep it in one of them.`;
+    throw new TickbookError("invalid_config", message);
+  }
   return {
     options: {
       isolationModule: paths.config,
       ...config,
-      // One config serves every deployment, so the variable has the last word.
+      ...file.settings,
+      // One config serves every deployment, so the variables have the last word.
       environment: process.env.TICKBOOK_ENVIRONMENT?.trim() || config.environment,
-      ...(await readDeclarations()),
+      publicUrl: process.env.TICKBOOK_PUBLIC_URL?.trim() || (config.publicUrl ?? file.settings.publicUrl),
+      ...declarations,
       schedules,
       calendars,
     },
     sources: [paths.config, paths.schedules].filter((path): path is string => !!path && existsSync(path)),
     schedulesLabel: basename(paths.schedules),
     reloadDeclarations: readDeclarations,
+    fileSettings: () => file.settings,
   };
 }

@@ -1,13 +1,16 @@
 import { basename, dirname } from "node:path";
 import { findNodeAtLocation, type Node } from "jsonc-parser";
+import type { z } from "zod";
 import type { PlacedEntry } from "../../scheduler/declarations/entries.ts";
 import { isTickbookError, messageOf, TickbookError } from "../../scheduler/errors.ts";
 import { nameSchema } from "../../scheduler/fields.ts";
 import type { JobType } from "../../scheduler/jobs/job-type.ts";
-import { didYouMean } from "../../scheduler/parse.ts";
+import { didYouMean, parse } from "../../scheduler/parse.ts";
+import { settingsSchema } from "../../scheduler/runtime/settings.ts";
 import { readCalendarEntry } from "./file-calendar.ts";
 import { readEntry } from "./file-entry.ts";
 import { fileSchema } from "./file-schema.ts";
+import { secretPlaces, withVariables } from "./from-env.ts";
 import { membersOf, parseJsonc, type JsoncDocument } from "./jsonc.ts";
 import { readTextFile } from "./text-file.ts";
 
@@ -16,6 +19,30 @@ export interface SchedulesFile {
   jobs: JobType[];
   entries: PlacedEntry[];
   calendars: PlacedEntry[];
+  settings: FileSettings;
+}
+
+export type FileSettings = Pick<z.input<typeof settingsSchema>, (typeof settingKeys)[number]>;
+
+const settingKeys = ["alerts", "publicUrl"] as const;
+
+/** A fault here is one of the whole file: to go on without its alerts would be to fail in silence. */
+function readSettings({ root, read, placeOf }: JsoncDocument): FileSettings {
+  const members = membersOf(root);
+  const settings: FileSettings = {};
+  for (const key of settingKeys) {
+    const node = members.get(key);
+    if (!node) continue;
+    try {
+      const { value } = withVariables({ [key]: read(node) }, secretPlaces.file);
+      parse(settingsSchema, value, "The file", "invalid_config");
+      Object.assign(settings, value);
+    } catch (error) {
+      if (!isTickbookError(error)) throw error;
+      throw new TickbookError("invalid_config", `${placeOf(node)}: ${error.message}`);
+    }
+  }
+  return settings;
 }
 
 function entryNodes({ root, placeOf }: JsoncDocument): Record<"schedules" | "calendars", Node[]> {
@@ -90,5 +117,5 @@ export async function readSchedulesFile(
   const nodes = entryNodes(document);
   const entries = await readEach(nodes.schedules, readSchedule);
   const calendars = await readEach(nodes.calendars, (given) => readCalendarEntry(given, dirname(path)));
-  return { jobs, entries, calendars };
+  return { jobs, entries, calendars, settings: readSettings(document) };
 }

@@ -5,16 +5,23 @@ import { packageDir, runsFromSource } from "../installation.ts";
 import { captureNextOutput } from "../logging/next-output.ts";
 import { buildHeader } from "./build.ts";
 import type { Listener, RequestHandler } from "./listener.ts";
+import { buildFor } from "./rebased-build.ts";
 
 /** Loads the dashboard's build, or Next's development server when running from source. */
-export async function prepareNext({ server, host, port }: Listener, logger: Logger): Promise<RequestHandler> {
+export async function prepareNext(
+  { server, host, port }: Listener,
+  basePath: string,
+  logger: Logger,
+): Promise<RequestHandler> {
   if (!runsFromSource) captureNextOutput(logger);
   const ownListeners = process.listeners("uncaughtException");
 
   // Next reads the environment as it loads, so it is imported only now.
   process.env.NEXT_TELEMETRY_DISABLED = "1";
+  process.env.TICKBOOK_NEXT_BASE_PATH = basePath;
+  const dir = runsFromSource ? packageDir : buildFor(basePath);
   const { default: next } = await import("next");
-  const app = next({ dev: runsFromSource, dir: packageDir, hostname: host, port, httpServer: server });
+  const app = next({ dev: runsFromSource, dir, hostname: host, port, httpServer: server });
   await app.prepare();
 
   // Next's listeners would print each uncaught exception twice more.

@@ -21,6 +21,17 @@ async function readBytes(request: Request): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** The start of a body of any length. The rest is read and dropped, so that its sender gets an answer. */
+export async function readStart(request: Request, maxBytes: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    if (size < maxBytes) chunks.push(chunk);
+    size += chunk.length;
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks).subarray(0, maxBytes), { stream: size > maxBytes });
+}
+
 /** The body's JSON, whatever its content type says. No body reads as `{}`. */
 export async function readJson(request: Request): Promise<unknown> {
   const bytes = await readBytes(request);

@@ -44,7 +44,8 @@ async function explained(error: unknown, request: Request): Promise<unknown> {
   if ((await tickbook.system.health()).database === "unreachable") {
     return new TickbookError("unavailable", "The database cannot be reached. Try again shortly.");
   }
-  logger.error({ err: error }, `${request.method} ${new URL(request.url).pathname} failed`);
+  const path = new URL(request.url).pathname.replace(/(\/api\/ping\/[^/]*\/)[^/]*/, "$1[redacted]");
+  logger.error({ err: error }, `${request.method} ${path} failed`);
   return error;
 }
 

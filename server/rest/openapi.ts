@@ -9,6 +9,8 @@ const pathParameters = {
   id: "The name's UTF-8 in URL-safe base64, without padding",
   jobId: "A job's id",
   backfillId: "A backfill's id",
+  key: "The secret part of the schedule's pingUrl",
+  signal: "start, fail, or an exit status from 0 to 255",
 };
 
 function content(schema: z.ZodType, type = "application/json"): object {
@@ -45,7 +47,10 @@ function responsesOf({ role, response, responseType }: Description): object {
       ? { 200: { description: "Done", content: content(response, responseType) } }
       : { 204: { description: "Done" } }),
     ...(role && { 401: problem("The token is missing, unknown, revoked or expired") }),
-    ...(role && role !== "viewer" && { 403: problem(`The token's role is below ${role}`) }),
+    ...(role &&
+      role !== "viewer" && {
+        403: problem(`The token's role is below ${role}, or its owners do not reach this`),
+      }),
     default: problem("Refused, or failed"),
   };
 }
@@ -63,7 +68,7 @@ function describe(operation: Description): object {
 }
 
 /** The API as OpenAPI 3.1, made from the schemas that validate its requests. */
-export function openApiDocument(): object {
+export function openApiDocument(basePath: string = ""): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [tag, group] of Object.entries(operations)) {
     for (const [operationId, operation] of Object.entries(group)) {
@@ -74,6 +79,7 @@ export function openApiDocument(): object {
   return {
     openapi: "3.1.0",
     info: { title: "Tickbook", version: manifest.version, description: manifest.description },
+    servers: [{ url: basePath || "/" }],
     security: [{ token: [] }],
     paths,
     components: {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pauseOptionsSchema } from "../../scheduler/jobs/requests.ts";
 import { queueSchema } from "../../scheduler/jobs/shapes.ts";
 import { nameOfId } from "../http/route.ts";
 import { operation } from "./operation.ts";
@@ -17,7 +18,9 @@ export const pauseQueue = operation({
   path: "/api/queues/{id}/pause",
   summary: "Stop every node from claiming a queue's jobs",
   role: "operator",
-  handle: ({ tickbook, actor, param }) => tickbook.queues.pause(nameOfId(param("id")), { actor }),
+  body: pauseOptionsSchema.omit({ actor: true }),
+  handle: ({ tickbook, actor, param, body }) =>
+    tickbook.queues.pause(nameOfId(param("id")), { ...body, actor }),
 });
 
 export const resumeQueue = operation({

@@ -2,16 +2,16 @@ import { z } from "zod";
 import { historyEntrySchema } from "../../scheduler/book/entry.ts";
 import { historyQuerySchema } from "../../scheduler/book/requests.ts";
 import { instantSchema } from "../../scheduler/fields.ts";
-import { previewSchema } from "../../scheduler/schedules/definition.ts";
+import { definitionSchema, type ScheduleDefinition } from "../../scheduler/schedules/definition.ts";
 import {
   disableOptionsSchema,
   overrideSchema,
   previewOptionsSchema,
-  scheduleFilterSchema,
   scheduleQuerySchema,
-  scheduleSelectionSchema,
+  timelineQuerySchema,
 } from "../../scheduler/schedules/requests.ts";
 import { scheduleSchema } from "../../scheduler/schedules/shapes.ts";
+import { timelineSchema } from "../../scheduler/timeline/shapes.ts";
 import { nameOfId } from "../http/route.ts";
 import { checkNameOfBody, jobIdSchema, notFound, operation, pageSchema } from "./operation.ts";
 import { checkDescription, revisionSchema, scheduleBodySchema, timeZoneSchema } from "./schedule-body.ts";
@@ -49,7 +49,7 @@ export const putSchedule = operation({
     const { revision, description, canonicalCron, ...definition } = body;
     const name = checkNameOfBody(body, nameOfId(param("id")));
     if (description) checkDescription(body, await tickbook.schedules.get(name));
-    return tickbook.schedules.upsert({ ...definition, name }, { actor, revision });
+    return tickbook.schedules.upsert({ ...definition, name } as ScheduleDefinition, { actor, revision });
   },
 });
 
@@ -58,7 +58,7 @@ export const previewSchedule = operation({
   path: "/api/preview",
   summary: "List the ticks that a definition would have, and store nothing",
   role: "viewer",
-  body: previewSchema.extend({ timeZone: timeZoneSchema, ...previewOptionsSchema.shape }),
+  body: definitionSchema.extend({ timeZone: timeZoneSchema, ...previewOptionsSchema.shape }),
   response: z.object({ ticks: z.array(z.date()) }),
   async handle({ tickbook, body: { from, count, ...definition } }) {
     return { ticks: await tickbook.schedules.preview(definition, { from, count }) };
@@ -126,25 +126,23 @@ export const replayTick = operation({
     tickbook.schedules.replay(nameOfId(param("id")), body.scheduledFor, { actor }),
 });
 
-export const replayMissed = operation({
+export const rotatePingUrl = operation({
   method: "POST",
-  path: "/api/replay-missed",
-  summary: "Run the newest missed tick of each schedule that matches and is unmade",
-  role: "operator",
-  body: scheduleFilterSchema.omit({ status: true }),
-  response: z.object({ affected: z.int(), unchanged: z.int() }),
-  handle: ({ tickbook, actor, body }) =>
-    tickbook.schedules.replayMissed({ filter: { ...body, status: "unmade" } }, { actor }),
+  path: "/api/recurring/{id}/rotate-ping-url",
+  summary: "Give an external schedule a new pingUrl. The old one stops working at once",
+  role: "admin",
+  response: scheduleSchema,
+  handle: ({ tickbook, actor, param }) => tickbook.schedules.rotatePingUrl(nameOfId(param("id")), { actor }),
 });
 
-export const removeSchedules = operation({
-  method: "POST",
-  path: "/api/remove-schedules",
-  summary: "Delete a selection of schedules",
-  role: "admin",
-  body: scheduleSelectionSchema,
-  response: z.object({ affected: z.int(), unchanged: z.int() }),
-  handle: ({ tickbook, actor, body }) => tickbook.schedules.removeMany(body, { actor }),
+export const getTimeline = operation({
+  method: "GET",
+  path: "/api/timeline",
+  summary: "Read the recent and coming ticks of a page of schedules, and the load of all that match",
+  role: "viewer",
+  query: timelineQuerySchema.omit({ names: true }),
+  response: timelineSchema,
+  handle: ({ tickbook, query }) => tickbook.schedules.timeline(query),
 });
 
 export const putOverride = operation({

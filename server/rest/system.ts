@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { auditQuerySchema } from "../../scheduler/system/requests.ts";
-import { auditRecordSchema, healthSchema } from "../../scheduler/system/shapes.ts";
+import {
+  auditRecordSchema,
+  healthSchema,
+  nodeSchema,
+  receiverSchema,
+} from "../../scheduler/system/shapes.ts";
+import { verdictResponse } from "../http/probes.ts";
 import { runningNode } from "../running-node.ts";
 import { operation, pageSchema, type Description } from "./operation.ts";
 
@@ -12,6 +18,24 @@ export const listAuditRecords = operation({
   query: auditQuerySchema,
   response: pageSchema(auditRecordSchema),
   handle: ({ tickbook, query }) => tickbook.audit.list(query),
+});
+
+export const listNodes = operation({
+  method: "GET",
+  path: "/api/nodes",
+  summary: "List the nodes, newest first, with those that died in the past hour",
+  role: "viewer",
+  response: z.array(nodeSchema),
+  handle: ({ tickbook }) => tickbook.system.nodes(),
+});
+
+export const listReceivers = operation({
+  method: "GET",
+  path: "/api/receivers",
+  summary: "List the receivers of alerts, each with its last delivery and its backlog",
+  role: "viewer",
+  response: z.array(receiverSchema),
+  handle: ({ tickbook }) => tickbook.system.receivers(),
 });
 
 export const getMetrics = operation({
@@ -33,8 +57,13 @@ export const getHealth = {
   path: "/api/health",
   summary: "200 while ticks are being settled and jobs can run, else 503 with the same body",
   response: healthSchema,
-  async serve(): Promise<Response> {
-    const health = await runningNode().tickbook.system.health();
-    return Response.json(health, { status: health.ok ? 200 : 503, headers: { "cache-control": "no-store" } });
-  },
+  serve: async () => verdictResponse(await runningNode().tickbook.system.health()),
+} satisfies Description & { serve: unknown };
+
+export const getLiveness = {
+  method: "GET",
+  path: "/api/live",
+  summary: "200 unless a restart of this process would help, else 503 with the same body",
+  response: healthSchema.pick({ ok: true, problems: true }),
+  serve: async () => verdictResponse(await runningNode().tickbook.system.liveness()),
 } satisfies Description & { serve: unknown };

@@ -1,13 +1,13 @@
 // A definition as the editor's form has it, and back. The fields and their defaults come from `definitionSchema`.
 import type { z } from "zod";
-import { definitionSchema } from "../../scheduler/schedules/definition.ts";
+import { definitionSchema, type ScheduleDefinition } from "../../scheduler/schedules/definition.ts";
 import { instantOfText } from "../../scheduler/timing/index.ts";
 import { exactly } from "../../scheduler/timing/units.ts";
 import { isTimeZone } from "../../scheduler/timing/zone.ts";
 import { parseJson } from "../json.ts";
 
-/** Disable and Enable have buttons of their own. */
-const formSchema = definitionSchema.omit({ enabled: true });
+/** Disable, Enable and a new ping URL have buttons of their own. */
+const formSchema = definitionSchema.omit({ enabled: true, pingKey: true });
 const fields = formSchema.keyof().options;
 
 type Values = z.output<typeof formSchema>;
@@ -54,6 +54,8 @@ function listOf<Item>(item: Conversion<Item>, separator: string): Conversion<Ite
   };
 }
 
+const flag: Conversion<boolean> = { toText: (isSet) => (isSet ? "true" : ""), fromText: () => true };
+
 const plainText: Conversion<unknown> = { toText: String, fromText: String };
 
 /** Every field that is not text needs one. */
@@ -75,7 +77,8 @@ const conversions: { [Name in Exclude<Field, TextField>]: Conversion<NonNullable
   at: listOf(instant, "\n"),
   except: listOf(plainText, "\n"),
   tags: listOf(plainText, ", "),
-  manual: { toText: (manual) => (manual ? "true" : ""), fromText: () => true },
+  manual: flag,
+  external: flag,
 };
 
 function conversionOf(field: Field): Conversion<unknown> {
@@ -101,11 +104,11 @@ const whenLeftOut = forEachField((field) => formSchema.shape[field].safeParse(un
 /** Blank where a field has no default. */
 export const defaultDraft: Draft = draftOf(forEachField((field) => whenLeftOut[field].data));
 
-export function definitionOf(draft: Draft): z.input<typeof formSchema> {
+export function definitionOf(draft: Draft): ScheduleDefinition {
   return forEachField((field) => {
     // These go as they were typed, so that a refusal speaks of that very text, and an unchanged cron is no override.
     if (!whenLeftOut[field].success || (field === "cron" && draft.cron.trim())) return draft[field];
     const text = draft[field].trim();
     return text === "" ? undefined : conversionOf(field).fromText(text, draft);
-  }) as z.input<typeof formSchema>;
+  }) as ScheduleDefinition;
 }

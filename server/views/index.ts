@@ -1,4 +1,4 @@
-import type { Access } from "../auth/authorise.ts";
+import { callerOf, type Access } from "../auth/authorise.ts";
 import type { Caller } from "../auth/guard.ts";
 import { authorisePage } from "../auth/page-access.ts";
 import { assertRole } from "../auth/roles.ts";
@@ -56,8 +56,7 @@ export function isViewName(name: string): name is ViewName {
 export async function snapshotJson(access: Access, view: ViewName, query: unknown): Promise<string> {
   assertRole(access.role, views[view].role);
   const data = await (views[view] as View<unknown, unknown>).load(access, query);
-  const { kind, actor, role } = access;
-  return JSON.stringify({ view, query, data, takenAt: Date.now(), caller: { kind, actor, role } });
+  return JSON.stringify({ view, query, data, takenAt: Date.now(), caller: callerOf(access) });
 }
 
 /** For a page: authorises, and gives exactly what the browser's later requests will get. */

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
+import { externalWork } from "../../db/vocabulary.ts";
 import type { Tickbook } from "../../scheduler/api.ts";
 import { jobFilterSchema, jobQuerySchema, logQuerySchema } from "../../scheduler/jobs/requests.ts";
 import type { Job, Queue } from "../../scheduler/jobs/shapes.ts";
@@ -10,21 +11,47 @@ import { holdOn, type Hold, type Surroundings } from "./holds.ts";
 import { jobTypeNames, policiesOf } from "./job-types.ts";
 import { defineView, together } from "./view.ts";
 
-/** Without what may be a megabyte. */
-export type JobRow = Omit<Job, "input" | "result" | "error" | "checkpoint"> & {
-  errorMessage: string | null;
-  hold: Hold | null;
-};
+/** What decides which actions a job offers. */
+export interface Reach {
+  /** Its schedule's. In a list, it is known only where it is one of the caller's. */
+  owner: string | null;
+  external: boolean;
+}
 
-function rowOf({ input, result, error, checkpoint, ...job }: Job, surroundings: Surroundings): JobRow {
-  return { ...job, errorMessage: error?.message.slice(0, 300) ?? null, hold: holdOn(job, surroundings) };
+/** Without what may be a megabyte. */
+export type JobRow = Omit<Job, "input" | "result" | "error" | "checkpoint"> &
+  Reach & {
+    errorMessage: string | null;
+    hold: Hold | null;
+  };
+
+/** Only a caller who is limited to owners costs a lookup. */
+async function rowsOf(
+  tickbook: Tickbook,
+  jobs: Job[],
+  surroundings: Surroundings,
+  owners: string[] | null,
+): Promise<JobRow[]> {
+  const names = jobs.flatMap(({ scheduleName }) => scheduleName ?? []);
+  const ownerOf = new Map<string | null, string>();
+  for (const owner of owners ?? []) {
+    for (const name of (await tickbook.schedules.select({ filter: { names, owner } })).names)
+      ownerOf.set(name, owner);
+  }
+  return jobs.map(({ input, result, error, checkpoint, ...job }) => ({
+    ...job,
+    errorMessage: error?.message.slice(0, 300) ?? null,
+    hold: holdOn(job, surroundings),
+    owner: ownerOf.get(job.scheduleName) ?? null,
+    external: job.queue === externalWork,
+  }));
 }
 
 function surroundingsOf(tickbook: Tickbook): Promise<{ queues: Queue[]; nodes: NodeInfo[] }> {
   return together({ queues: tickbook.queues.list(), nodes: tickbook.system.nodes() });
 }
 
-export const jobsView = defineView(jobQuerySchema, async (tickbook, query) => {
+export const jobsView = defineView(jobQuerySchema, async (tickbook, query, { owners }) => {
   const { page, pageSize, state, ...filter } = query;
   const { list, counts, surroundings } = await together({
     list: tickbook.jobs.list(query),
@@ -32,7 +59,7 @@ export const jobsView = defineView(jobQuerySchema, async (tickbook, query) => {
     surroundings: surroundingsOf(tickbook),
   });
   return {
-    jobs: { ...list, items: list.items.map((job) => rowOf(job, surroundings)) },
+    jobs: { ...list, items: await rowsOf(tickbook, list.items, surroundings, owners) },
     counts,
     queues: surroundings.queues.map((queue) => queue.name),
     jobTypes: jobTypeNames(tickbook, surroundings.nodes),
@@ -41,13 +68,13 @@ export const jobsView = defineView(jobQuerySchema, async (tickbook, query) => {
 
 export const jobRowsView = defineView(
   jobFilterSchema.extend({ ids: keysSchema }),
-  async (tickbook, filter) => {
+  async (tickbook, filter, { owners }) => {
     const { list, selected, surroundings } = await together({
       list: tickbook.jobs.list({ ids: filter.ids, pageSize: mostKeys }),
       selected: tickbook.jobs.select({ filter }),
       surroundings: surroundingsOf(tickbook),
     });
-    return { rows: list.items.map((job) => rowOf(job, surroundings)), matching: selected.ids };
+    return { rows: await rowsOf(tickbook, list.items, surroundings, owners), matching: selected.ids };
   },
 );
 
@@ -62,7 +89,7 @@ export const jobView = defineView(z.strictObject({ id: z.string() }), async (tic
   });
   return {
     ...parts,
-    job,
+    job: { ...job, owner: schedule?.owner ?? null, external: job.queue === externalWork },
     schedule: schedule && { name: schedule.name, timeZone: schedule.timeZone },
     usualMs: schedule && usualDurationMs(schedule.recent),
     policies: policiesOf(tickbook, job.job).filter(

@@ -12,6 +12,7 @@ const skipFields = [
   "skippedCountExact",
   "blockedByJobId",
   "calendar",
+  "noPing",
   "upstream",
 ] as const;
 

@@ -69,8 +69,9 @@ const scheduleViewSchema = z.strictObject({
   day: dateSchema.optional(),
 });
 
-export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page, day }) => {
-  const schedule = await tickbook.schedules.get(name);
+export const scheduleView = defineView(scheduleViewSchema, async (tickbook, { name, page, day }, access) => {
+  // As the caller, who may be shown its ping URL.
+  const schedule = await access.tickbook.schedules.get(name);
   if (!schedule) return null;
   const { attention, followers, ...parts } = await together({
     followers: tickbook.schedules.select({ filter: { after: name } }),

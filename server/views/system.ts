@@ -34,12 +34,13 @@ export const queuesView = defineView(z.strictObject({}), async (tickbook) => {
 });
 
 export const systemView = defineView(taskQuerySchema, async (tickbook, query) => {
-  const { health, nodes, tasks } = await together({
+  const { health, nodes, ...rest } = await together({
     health: tickbook.system.health(),
     nodes: tickbook.system.nodes(),
+    receivers: tickbook.system.receivers(),
     tasks: tickbook.system.tasks({ ...query, pageSize: 25 }),
   });
-  return { nodes, tasks, condition: conditionOf(nodes, health) };
+  return { ...rest, nodes, condition: conditionOf(nodes, health) };
 });
 
 export const auditView = defineView(auditQuerySchema, (tickbook, query) => tickbook.audit.list(query));

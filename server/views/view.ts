@@ -12,9 +12,12 @@ export interface View<Query, Data> {
 /** A view of the engine, which every role may see. */
 export function defineView<Schema extends z.ZodType, Data>(
   schema: Schema,
-  load: (tickbook: Tickbook, query: z.output<Schema>) => Promise<Data>,
+  load: (tickbook: Tickbook, query: z.output<Schema>, access: Access) => Promise<Data>,
 ): View<z.input<Schema>, Data> {
-  return { role: "viewer", load: ({ tickbook }, query) => load(tickbook, parse(schema, query, "query")) };
+  return {
+    role: "viewer",
+    load: (access, query) => load(access.reader, parse(schema, query, "query"), access),
+  };
 }
 
 export function forRole<Query, Data>(role: Role, view: View<Query, Data>): View<Query, Data> {

@@ -1,4 +1,5 @@
 import { route } from "@/server/http/route";
 import { openApiDocument } from "@/server/rest/openapi";
+import { runningNode } from "@/server/running-node";
 
-export const GET = route({ role: "viewer", handle: async () => openApiDocument() });
+export const GET = route({ role: "viewer", handle: async () => openApiDocument(runningNode().basePath) });

@@ -1,4 +1,4 @@
 import { route } from "@/server/http/route";
-import { removeSchedules } from "@/server/rest/schedules";
+import { removeSchedules } from "@/server/rest/selections";
 
 export const POST = route(removeSchedules);

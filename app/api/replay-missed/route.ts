@@ -1,4 +1,4 @@
 import { route } from "@/server/http/route";
-import { replayMissed } from "@/server/rest/schedules";
+import { replayMissed } from "@/server/rest/selections";
 
 export const POST = route(replayMissed);

@@ -75,9 +75,9 @@ export function JobFacts({
           <TickTime at={job.scheduledFor} timeZone={timeZone} />{" "}
           <span className="text-muted">{timeZone}</span>
         </Fact>
-        <TypeAndQueueFacts job={job.job} queue={job.queue} />
+        {!job.external && <TypeAndQueueFacts job={job.job} queue={job.queue} />}
         {job.key !== null && (
-          <Fact label="Key">
+          <Fact label={job.external ? "Run" : "Key"}>
             <Link href={paths.jobs({ q: job.key.slice(0, 400) })} className="link">
               {job.key}
             </Link>

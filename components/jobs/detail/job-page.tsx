@@ -80,7 +80,9 @@ export function JobPage({
           />
         ) : (
           <Panel title="Attempts">
-            <PanelNote>No node has started it.</PanelNote>
+            <PanelNote>
+              {job.external ? "It ran elsewhere, and reported only its end." : "No node has started it."}
+            </PanelNote>
           </Panel>
         )}
         {error && (
@@ -96,12 +98,12 @@ export function JobPage({
             <ErrorReport error={error} />
           </Panel>
         )}
-        <JsonPanel title="Result" value={attempt?.result} />
-        {attempt && (
+        <JsonPanel title="Result" value={attempt ? attempt.result : (job.result ?? undefined)} />
+        {(attempt || job.external) && (
           <LogPanel
             jobId={job.id}
-            attempt={attempt.attempt}
-            running={attempt.outcome === "running"}
+            attempt={attempt?.attempt ?? job.attempt}
+            running={attempt?.outcome === "running"}
             initial={initialLog}
           />
         )}

@@ -1,6 +1,6 @@
 import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
-import { ForRole } from "@/components/access/caller";
+import { ForOwner } from "@/components/access/caller";
 import { OutcomeBadge, RunResult } from "@/components/outcomes/outcome-badge";
 import { SkipReason } from "@/components/outcomes/skip-reason";
 import type { ScheduleDetails, ScheduleRow } from "@/components/schedules/schedule-row";
@@ -22,15 +22,17 @@ function Replay({ entry, schedule }: { entry: Entry; schedule: ScheduleRow }): R
   const { replay } = useScheduleActions(schedule);
   const { open } = useDialogs();
   const isFold = entry.lastScheduledFor !== null;
+  if (schedule.external)
+    return entry.replayed && <span className="py-1.5 text-xs text-muted">Pinged late</span>;
   if (entry.replayed && !isFold) return <span className="py-1.5 text-xs text-muted">Replayed</span>;
   const action = (): unknown =>
     isFold ? open(<ReplayDialog fold={entry} schedule={schedule} />) : replay(entry.scheduledFor);
   return (
-    <ForRole atLeast="operator">
+    <ForOwner owner={schedule.owner}>
       <ActionButton small icon={RotateCcw} action={action}>
         {isFold ? "Replay…" : "Replay"}
       </ActionButton>
-    </ForRole>
+    </ForOwner>
   );
 }
 

@@ -18,6 +18,7 @@ import { expressionOf } from "@/scheduler/timing/expression";
 import type { Snapshot } from "@/server/views/index";
 import { HistoryPanel } from "./history-panel";
 import { Notices } from "./notices";
+import { PingPanel } from "./ping-panel";
 import { RunsPanel } from "./runs-panel";
 import { scheduleParams } from "./search-params";
 import { AboutPanel, DefinitionPanel, NextTicksPanel, Standing } from "./side-panels";
@@ -52,6 +53,7 @@ export function SchedulePage({ initial }: { initial: Snapshot<"schedule"> }): Re
       <Columns
         side={
           <>
+            <PingPanel schedule={schedule} />
             <AboutPanel schedule={schedule} />
             <NextTicksPanel details={details} />
             <DefinitionPanel details={details} />

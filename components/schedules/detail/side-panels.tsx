@@ -126,12 +126,16 @@ function TimingFacts({ details: { schedule, followers } }: { details: ScheduleDe
 export function DefinitionPanel({ details }: { details: ScheduleDetails }): ReactNode {
   const { schedule, policies, defaults } = details;
   const chosen = keysOf(choices).filter(
-    (field) => !choices[field].isRare || (schedule[field] ?? "") !== defaults[field],
+    (field) => (!choices[field].isRare && !schedule.external) || (schedule[field] ?? "") !== defaults[field],
   );
   return (
     <Panel title="Definition" aside={schedule.declared && "Declared in a file"}>
       <Facts>
-        <TypeAndQueueFacts job={schedule.job} queue={schedule.queue} />
+        {schedule.external ? (
+          <Fact label="Runs">Elsewhere, and pings</Fact>
+        ) : (
+          <TypeAndQueueFacts job={schedule.job} queue={schedule.queue} />
+        )}
         <TimingFacts details={details} />
         {chosen.map((field) => (
           <Fact key={field} label={choices[field].label}>

@@ -3,6 +3,7 @@ import { choices } from "@/components/schedules/choices";
 import { Button } from "@/components/ui/button";
 import { Callout } from "@/components/ui/callout";
 import { Combobox } from "@/components/ui/combobox";
+import { Segmented } from "@/components/ui/segmented";
 import { Select } from "@/components/ui/select";
 import type { Draft } from "@/server/views/draft";
 import type { ViewData } from "@/server/views/index";
@@ -48,6 +49,20 @@ function text(section: FormField["section"], label: string, help: string, placeh
   return { section, label, help, control: (bound) => <TextInput {...bound} placeholder={placeholder} /> };
 }
 
+/** Clears the fields that are then hidden, which an external schedule would refuse. */
+function watching({ name, job }: Draft): Partial<Draft> {
+  const cleared = {
+    job: "",
+    input: "",
+    queue: "",
+    priority: "",
+    spread: "",
+    catchUpWindow: "",
+    catchUp: "skip",
+  } as const;
+  return { ...cleared, external: "true", name: name || job };
+}
+
 /** In the order of the form. A field that is added to `definitionSchema` fails the type check until it is here. */
 export function formFields({ editor, data }: FormProps): Record<keyof Draft, FormField> {
   const { schedule, jobTypes, defaults, calendars, owners } = data;
@@ -62,6 +77,7 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
     help,
     control: (control) => <InstantInput {...control} timeZone={timeZone} />,
   });
+  const isWatched = draft.external !== "";
   const countsFromStart = kind === "every" || kind === "rrule";
   return {
     cron: {
@@ -122,7 +138,23 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
     },
     maxRuns: text("Limits and calendars", "Most runs", "Skips and triggers don’t count.", "No limit"),
 
+    external: {
+      section: "What to run",
+      label: "Runs",
+      lead: (
+        <div className="flex">
+          <Segmented
+            wraps
+            label="Where it runs"
+            value={isWatched ? "elsewhere" : "here"}
+            options={{ here: "A job type", elsewhere: "Work that runs elsewhere" }}
+            onChange={(place) => editor.change(place === "here" ? { external: "" } : watching(draft))}
+          />
+        </div>
+      ),
+    },
     job: {
+      hidden: isWatched,
       section: "What to run",
       label: "Job type",
       help: isUnknownType && "No live node has this job type. Its jobs will wait until one does.",
@@ -131,9 +163,11 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
     name: {
       section: "What to run",
       label: "Name",
-      help: !schedule && "It cannot be changed later. Defaults to the job type’s.",
+      help:
+        !schedule &&
+        `It cannot be changed later. ${isWatched ? "Its page then has the URL to ping." : "Defaults to the job type’s."}`,
       control: (bound) => <TextInput {...bound} disabled={schedule !== null} placeholder={job} />,
-      notice: keepsOldQueue && (
+      notice: keepsOldQueue && !isWatched && (
         <Callout
           tone="notice"
           title={`Its jobs stay in the queue ${queue}`}
@@ -145,10 +179,15 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
         />
       ),
     },
-    input: { section: "What to run", label: "Input", lead: <InputField editor={editor} /> },
+    input: {
+      section: "What to run",
+      label: "Input",
+      lead: <InputField editor={editor} />,
+      hidden: isWatched,
+    },
 
     overlap: choice("overlap", "When a tick comes and the last job has not finished."),
-    catchUp: choice("catchUp", "After an outage."),
+    catchUp: { ...choice("catchUp", "After an outage."), hidden: isWatched },
     catchUpWindow: {
       ...text("Policies", "Catch up within", "Ticks that were missed longer ago stay missed.", "1d"),
       hidden: draft.catchUp !== "all" && !draft.catchUpWindow,
@@ -162,17 +201,25 @@ export function formFields({ editor, data }: FormProps): Record<keyof Draft, For
     grace: text(
       "Policies",
       "Grace",
-      "How late a tick may be and still run, such as 30s or 5m.",
+      isWatched
+        ? "How long after a tick its ping may come, such as 10m."
+        : "How late a tick may be and still run, such as 30s or 5m.",
       defaults.grace,
     ),
-    queue: text("Policies", "Queue", "Defaults to the job type’s.", ownQueue),
-    priority: text("Policies", "Priority", "Higher starts first. Defaults to the job type’s."),
-    spread: text(
-      "Policies",
-      "Spread",
-      "Starts each job a fixed while after its tick, below this, such as 10m.",
-      "None",
-    ),
+    queue: { ...text("Policies", "Queue", "Defaults to the job type’s.", ownQueue), hidden: isWatched },
+    priority: {
+      ...text("Policies", "Priority", "Higher starts first. Defaults to the job type’s."),
+      hidden: isWatched,
+    },
+    spread: {
+      ...text(
+        "Policies",
+        "Spread",
+        "Starts each job a fixed while after its tick, below this, such as 10m.",
+        "None",
+      ),
+      hidden: isWatched,
+    },
     disableAfterFailures: text("Policies", "Disable after", "So many failed runs in a row.", "Never"),
     dialect: { ...choice("dialect", "What the expression may hold."), hidden: kind !== "cron" },
     dayMatch: {

@@ -11,6 +11,7 @@ import { describeCalendar } from "@/scheduler/timing/calendar-words";
 import { wallTextOf } from "@/scheduler/timing/index";
 import type { ViewData } from "@/server/views/index";
 import type { BoundControl } from "./controls";
+import { Link } from "@/components/ui/link";
 
 const intervalUnits = { s: "seconds", m: "minutes", h: "hours", d: "days" };
 
@@ -114,11 +115,11 @@ export function CalendarsInput({
         </Choice>
       ))}
       {/* Leaving this page would lose what has been typed. */}
-      <a href={paths.calendars()} target="_blank" className="link inline-block py-1 text-xs text-muted">
+      <Link href={paths.calendars()} target="_blank" className="link inline-block py-1 text-xs text-muted">
         {summaries.size === 0
           ? "There are none yet. Make one in a new tab"
           : "Open the calendars in a new tab"}
-      </a>
+      </Link>
     </>
   );
 }

@@ -32,7 +32,7 @@ export function BulkButtons({
     confirm({
       verb: "Trigger",
       done: "Triggered",
-      unchanged: "no longer there",
+      unchanged: "external, or no longer there",
       description: "Each gets one extra job now, even where it is disabled or a job is still live.",
       run: (ticket, names) => triggerSchedules(ticket, only(names)),
     });

@@ -9,6 +9,7 @@ import { counted, formatCount } from "@/scheduler/words";
 import type { ActionResult, Ticket } from "@/server/actions/action";
 import { inChunks } from "./chunks";
 import type { Selection } from "./use-selection";
+import { useCaller } from "@/components/access/caller";
 
 export interface BulkAction {
   /** "Enable". */
@@ -55,6 +56,7 @@ const maxKeysLength = 200_000;
 export function useBulkActions<Found>(selection: Selection, rows: Rows<Found>): BulkActions {
   const { noun, select, keysOf, detailsOf } = rows;
   const performOne = usePerform();
+  const { owners } = useCaller();
   const { open } = useDialogs();
 
   async function performOn(keys: string[], total: Progress, action: BulkAction): Promise<boolean> {
@@ -104,10 +106,16 @@ export function useBulkActions<Found>(selection: Selection, rows: Rows<Found>): 
         // On a slow link the operator may have moved on.
         if (!found || location.href !== address) return;
         const keys = keysOf(found);
-        if (keys.length === 0) return void toast("Nothing that was selected is in the list any more");
+        if (keys.length === 0)
+          return void toast(
+            owners
+              ? "Nothing that was selected is yours to act on"
+              : "Nothing that was selected is in the list any more",
+          );
         const progress = { sent: 0, affected: 0, unchanged: 0 };
         const perform = (action: BulkAction): Promise<boolean> => performOn(keys, progress, action);
-        open(dialogFor({ subject: counted(keys.length, noun), details: detailsOf?.(found), perform }));
+        const subject = counted(keys.length, noun) + (owners ? " of yours" : "");
+        open(dialogFor({ subject, details: detailsOf?.(found), perform }));
       },
     });
   };

@@ -7,6 +7,7 @@ import type { Role } from "../../vocabulary.ts";
 export interface Token {
   name: string;
   role: Role;
+  owners: string[] | null;
   createdBy: string;
   createdAt: Date;
   expiresAt: Date | null;
@@ -19,9 +20,9 @@ function isExpired(session: Session): SQL<boolean> {
   return sql`coalesce(${tokens.expiresAt} <= ${session.now}, false)`;
 }
 
-const { name, role, createdBy, createdAt, expiresAt, lastUsedAt } = tokens;
+const { name, role, owners, createdBy, createdAt, expiresAt, lastUsedAt } = tokens;
 /** All but the hash. */
-const shown = { name, role, createdBy, createdAt, expiresAt, lastUsedAt };
+const shown = { name, role, owners, createdBy, createdAt, expiresAt, lastUsedAt };
 
 export function listTokens(session: Session): Promise<Token[]> {
   return session.run((orm) =>
@@ -35,7 +36,10 @@ export function listTokens(session: Session): Promise<Token[]> {
 /** Gives nothing where the name is taken. */
 export async function insertToken(
   session: Session,
-  { expiresIn, ...token }: Pick<Token, "name" | "role" | "createdBy"> & { hash: string; expiresIn?: number },
+  {
+    expiresIn,
+    ...token
+  }: Pick<Token, "name" | "role" | "owners" | "createdBy"> & { hash: string; expiresIn?: number },
 ): Promise<Token | undefined> {
   const end = expiresIn === undefined ? null : sql`${session.now} + ${milliseconds(expiresIn)}`;
   const [inserted] = await session.run((orm) =>
@@ -62,13 +66,13 @@ export async function deleteToken(session: Session, tokenName: string): Promise<
 export async function presentToken(
   session: Session,
   hash: string,
-): Promise<Pick<Token, "name" | "role"> | undefined> {
+): Promise<Pick<Token, "name" | "role" | "owners"> | undefined> {
   const inForce = sql`hash = ${hash} and not ${isExpired(session)}`;
-  const [token] = await session.query<Pick<Token, "name" | "role">>(sql`
+  const [token] = await session.query<Pick<Token, "name" | "role" | "owners">>(sql`
     with noted as (
       update tickbook.tokens set last_used_at = ${session.now}
       where ${inForce} and coalesce(last_used_at <= ${session.now} - interval '1 minute', true)
     )
-    select name, role from tickbook.tokens where ${inForce}`);
+    select name, role, owners from tickbook.tokens where ${inForce}`);
   return token;
 }

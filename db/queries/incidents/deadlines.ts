@@ -30,7 +30,7 @@ export async function listMaybeLate(session: Session, scope: Scope, recentMs: nu
       select least(
         (select min(scheduled_for) from tickbook.awaited_ticks where schedule_id = s.id and not is_rerun and upstream is not null),
         s.waiting_tick,
-        case when s.next_tick is not null and s.next_tick <= ${session.now} then s.cursor end
+        case when s.next_tick is not null and (s.next_tick <= ${session.now} or s.external) then s.cursor end
       ) as since
     ) waiting, lateral (
       select least(passed.at - ${milliseconds(recentMs)}, waiting.since, (

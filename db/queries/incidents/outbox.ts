@@ -1,7 +1,7 @@
 import type { Session } from "../../database.ts";
 import { and, eq, lte, sql, type SQL } from "../../drizzle.ts";
 import { alertOutbox } from "../../schema/alerts.ts";
-import { allOf, arrayOf, inMilliseconds, jsonValue, milliseconds } from "../../sql.ts";
+import { allOf, inMilliseconds, milliseconds, tableOf } from "../../sql.ts";
 
 export interface Outbox {
   app: string;
@@ -16,17 +16,22 @@ function ageMs({ now }: Session): SQL {
   return inMilliseconds(sql`${now} - (alert ->> 'at')::timestamptz`);
 }
 
+export interface Letter<Alert> {
+  channel: string;
+  alert: Alert;
+}
+
 /** Also makes a refused alert due, so that the new one gets its turn at once. */
-export async function queueAlert(
-  session: Session,
-  app: string,
-  channels: string[],
-  alert: unknown,
-): Promise<void> {
+export async function queueAlerts(session: Session, app: string, letters: Letter<unknown>[]): Promise<void> {
+  const rows = letters.map(({ channel, alert }) => ({ channel, alert: JSON.stringify(alert) }));
   await session.query(sql`
-    with hurried as (update tickbook.alert_outbox set send_at = ${session.now} where app = ${app} and refused)
+    with letter as (select * from ${tableOf("letter", rows, { channel: "text", alert: "json" })}),
+    hurried as (
+      update tickbook.alert_outbox set send_at = ${session.now}
+      where app = ${app} and refused and channel in (select channel from letter)
+    )
     insert into tickbook.alert_outbox (app, channel, alert, send_at)
-    select ${app}, channel, ${jsonValue(alert)}, ${session.now} from unnest(${arrayOf("text", channels)}) channel`);
+    select ${app}, channel, alert, ${session.now} from letter order by ordinal`);
 }
 
 export interface OutboxHead<Alert> {

@@ -30,12 +30,13 @@ export interface Miss {
   unanswered: boolean;
   /** Null where the entry has been trimmed. */
   lastTick: Date | null;
+  external: boolean | null;
 }
 
 /** Includes the past day's misses that a run has followed, often in the very same pass. */
 export function listMisses(session: Session, scope: Scope): Promise<Miss[]> {
   return session.query(sql`
-    select name, s.id || '-' || s.last_missed_seq as entry_id, ${isMissed} as unanswered,
+    select name, external, s.id || '-' || s.last_missed_seq as entry_id, ${isMissed} as unanswered,
            coalesce(h.last_scheduled_for, h.scheduled_for) as last_tick
     from tickbook.schedules s
     left join tickbook.history h on h.schedule_id = s.id and h.seq = s.last_missed_seq

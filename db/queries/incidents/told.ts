@@ -1,5 +1,5 @@
 import type { Session } from "../../database.ts";
-import { and, eq, inArray, sql } from "../../drizzle.ts";
+import { and, eq, inArray, sql, type SQL } from "../../drizzle.ts";
 import { toldIncidents } from "../../schema/alerts.ts";
 import { advisoryLock, columnList, tableOf } from "../../sql.ts";
 import { incidentKinds } from "../../vocabulary.ts";
@@ -12,6 +12,7 @@ const incidentColumns = {
   scheduleName: "text",
   occurrence: "text",
   open: "boolean",
+  tellings: "json",
 } as const;
 
 /** One node at a time looks for an app's incidents, so that each is told once. */
@@ -34,12 +35,19 @@ export async function saveTold(
   gone: ToldIncident[],
 ): Promise<void> {
   if (changed.length + gone.length === 0) return;
+  const asTable = (alias: string, rows: ToldIncident[]): SQL =>
+    tableOf(
+      alias,
+      rows.map((row) => ({ ...row, tellings: row.tellings && JSON.stringify(row.tellings) })),
+      incidentColumns,
+    );
   await session.query(sql`
     with deleted as (
-      delete from tickbook.told_incidents i using ${tableOf("gone", gone, incidentColumns)}
+      delete from tickbook.told_incidents i using ${asTable("gone", gone)}
       where i.app = ${app} and i.kind = gone.kind and i.subject = gone.subject
     )
     insert into tickbook.told_incidents (app, ${columnList(incidentColumns)})
-    select ${app}, ${columnList(incidentColumns)} from ${tableOf("changed", changed, incidentColumns)}
-    on conflict (app, kind, subject) do update set occurrence = excluded.occurrence, open = excluded.open`);
+    select ${app}, ${columnList(incidentColumns)} from ${asTable("changed", changed)}
+    on conflict (app, kind, subject) do update
+    set occurrence = excluded.occurrence, open = excluded.open, tellings = excluded.tellings`);
 }

@@ -57,7 +57,8 @@ export function listRoutes(session: Session, { scheduleName }: Scope): Promise<R
     ) waiting full join (
       select job, queue, count(*)::integer as schedules, ${firstAndLast(sql`name`)} as schedule_names
       from tickbook.schedules s
-      where disabled_at is null and retired_at is null and finished_at is null and ${isInScope({ scheduleName })}
+      where disabled_at is null and retired_at is null and finished_at is null and external is null
+        and ${isInScope({ scheduleName })}
       group by job, queue
     ) scheduled using (job, queue)
     order by job, queue`);
@@ -86,11 +87,13 @@ export interface Pause {
   queue: string;
   pausedBy: string;
   pausedMs: number;
+  note: string | null;
+  until: Date | null;
 }
 
 export function listPauses(session: Session): Promise<Pause[]> {
   return session.query(sql`
-    select name as queue, paused_by, ${inMilliseconds(sql`${session.now} - paused_at`)} as paused_ms
+    select name as queue, paused_by, note, until, ${inMilliseconds(sql`${session.now} - paused_at`)} as paused_ms
     from tickbook.paused_queues order by name collate "C"`);
 }
 

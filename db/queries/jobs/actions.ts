@@ -4,7 +4,7 @@ import { arrayOf } from "../../sql.ts";
 import type { JobState } from "../../vocabulary.ts";
 import { wakeAwaitedTicks } from "../schedules/awaited.ts";
 import { jobMatches, type JobCriteria } from "./list.ts";
-import { currentOutcome, shownState } from "./states.ts";
+import { currentOutcome, isExternal, shownState } from "./states.ts";
 
 export interface SelectedJob {
   id: string;
@@ -34,7 +34,8 @@ export interface StateChange {
 export function cancelJobs(session: Session, ids: string[], actor: string): Promise<StateChange[]> {
   return session.query(sql`
     with live as (
-      select id, ${shownState(session)} as state from tickbook.jobs j
+      select id, ${shownState(session)} as state, j.state = 'Processing' and not ${isExternal} as is_held
+      from tickbook.jobs j
       where id = any (${arrayOf("bigint", ids)}) and finished_at is null and cancelled_by is null
       order by id
       for no key update
@@ -42,9 +43,10 @@ export function cancelJobs(session: Session, ids: string[], actor: string): Prom
     update tickbook.jobs j
     set cancelled_by = ${actor},
         waiting_for = null,
-        state = case j.state when 'Processing' then j.state else 'Deleted' end,
-        deleted_reason = case when j.state <> 'Processing' then 'Cancelled by ' || ${actor} end,
-        finished_at = case when j.state <> 'Processing' then ${session.now} end
+        state = case when live.is_held then j.state else 'Deleted' end,
+        lease_until = case when live.is_held then j.lease_until end,
+        deleted_reason = case when not live.is_held then 'Cancelled by ' || ${actor} end,
+        finished_at = case when not live.is_held then ${session.now} end
     from live
     where j.id = live.id
     returning j.id, live.state as "from"`);
@@ -55,7 +57,7 @@ export function retryJobs(session: Session, ids: string[]): Promise<StateChange[
   return session.query(sql`
     with ended as (
       select *, ${currentOutcome} as outcome from tickbook.jobs j
-      where id = any (${arrayOf("bigint", ids)}) and state in ('Failed', 'Deleted')
+      where id = any (${arrayOf("bigint", ids)}) and state in ('Failed', 'Deleted') and not ${isExternal}
       order by id
       for no key update
     ), archived as (

@@ -2,6 +2,7 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf, waitsAtMost } from "../../sql.ts";
 import type { ClaimedJob } from "./claim.ts";
+import { isExternal } from "./states.ts";
 
 /** One claim of one job: the fence of every write that a worker makes. */
 export type Claim = Pick<ClaimedJob, "id" | "claim">;
@@ -113,5 +114,7 @@ export function lockLapsedJobs(session: Session, query: LapsedQuery): Promise<La
 
 /** For the embedded database, whose lock proves that every other node is gone. */
 export async function endAllLeases(session: Session): Promise<void> {
-  await session.query(sql`update tickbook.jobs set lease_until = ${session.now} where state = 'Processing'`);
+  await session.query(
+    sql`update tickbook.jobs j set lease_until = ${session.now} where state = 'Processing' and not ${isExternal}`,
+  );
 }

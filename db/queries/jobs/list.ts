@@ -17,10 +17,27 @@ export interface JobCriteria {
   key?: string;
   from?: Date;
   to?: Date;
+  /** Only jobs of these owners' schedules. */
+  owners?: readonly string[];
+}
+
+function isOwnedBy(owners: readonly string[]): SQL {
+  return sql`exists (select from tickbook.schedules where name = j.schedule_name and owner = any (${arrayOf("text", owners)}))`;
+}
+
+/** One of these jobs that none of the owners has. */
+export async function findForeignJob(
+  session: Session,
+  ids: readonly string[],
+  owners: readonly string[],
+): Promise<string | undefined> {
+  const [job] = await session.query<{ id: string }>(sql`
+    select id from tickbook.jobs j where id = any (${arrayOf("bigint", ids)}) and not ${isOwnedBy(owners)} limit 1`);
+  return job?.id;
 }
 
 export function jobMatches(session: Session, criteria: JobCriteria): SQL {
-  const { ids, exceptIds, q, schedule, state, job, queue, key, from, to } = criteria;
+  const { ids, exceptIds, q, schedule, state, job, queue, key, from, to, owners } = criteria;
   return allOf(
     ids && sql`j.id = any (${arrayOf("bigint", ids)})`,
     exceptIds && sql`j.id <> all (${arrayOf("bigint", exceptIds)})`,
@@ -35,6 +52,7 @@ export function jobMatches(session: Session, criteria: JobCriteria): SQL {
     key && sql`j.key = ${key}`,
     from && sql`j.created_at >= ${instant(from)}`,
     to && sql`j.created_at < ${instant(to)}`,
+    owners && isOwnedBy(owners),
   );
 }
 

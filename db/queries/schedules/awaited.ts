@@ -1,7 +1,7 @@
 // What schedules wait for: the ticks that they follow, their own runs' verdicts, and the end of a live job.
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { arrayOf } from "../../sql.ts";
+import { arrayOf, inMilliseconds } from "../../sql.ts";
 import type { FinalState } from "../../vocabulary.ts";
 import { canGoOn, openBackfills } from "../backfills/progress.ts";
 import { isOccupied } from "./status.ts";
@@ -25,6 +25,8 @@ export interface FollowUps {
   backfilling: string[];
   /** Whether the end of a job could give one something. */
   isExpecting: boolean;
+  /** Until the first pause of a queue runs out. */
+  resumeInMs: number | null;
 }
 
 export function findFollowUps(session: Session, limit: number): Promise<FollowUps> {
@@ -45,7 +47,8 @@ export function findFollowUps(session: Session, limit: number): Promise<FollowUp
     to_json(array(select s.name from ${openBackfills} and ${canGoOn} limit ${limit})) as backfilling,
     exists (select from tickbook.awaited_ticks where not is_dormant)
       or exists (select from tickbook.schedules where waiting_tick is not null)
-      or exists (select from ${openBackfills}) as is_expecting`);
+      or exists (select from ${openBackfills}) as is_expecting,
+    (select ${inMilliseconds(sql`min(until) - ${session.now}`)} from tickbook.paused_queues) as resume_in_ms`);
 }
 
 export interface EndedTick {

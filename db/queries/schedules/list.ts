@@ -37,6 +37,8 @@ export interface Criteria {
   job?: string;
   namePrefix?: string;
   owner?: string;
+  /** Those that the caller is limited to. */
+  owners?: readonly string[];
   tag?: string;
   calendar?: string;
   after?: string;
@@ -56,6 +58,7 @@ export function scheduleMatches(session: Session, criteria: Criteria): SQL {
     job && sql`s.job = ${job}`,
     namePrefix && sql`starts_with(s.name, ${namePrefix})`,
     owner && sql`s.owner = ${owner}`,
+    criteria.owners && sql`s.owner = any (${arrayOf("text", criteria.owners)})`,
     tag && sql`jsonb_exists(s.tags::jsonb, ${tag})`,
     calendar && usesCalendar(calendar),
     after && sql`s.follows = ${after}`,
@@ -116,6 +119,18 @@ export async function listNames(session: Session, criteria: Criteria): Promise<s
   const rows = await session.query<{ name: string }>(sql`
     select name from tickbook.schedules s where ${scheduleMatches(session, criteria)} order by name collate "C"`);
   return rows.map(({ name }) => name);
+}
+
+/** At most one of the named schedules that none of these owners has. */
+export function findForeign(
+  session: Session,
+  names: readonly string[],
+  owners: readonly string[],
+): Promise<{ name: string; owner: string | null }[]> {
+  return session.query(sql`
+    select name, owner from tickbook.schedules
+    where name = any (${arrayOf("text", names)}) and (owner = any (${arrayOf("text", owners)})) is not true
+    limit 1`);
 }
 
 type StatusCounts = Record<Status | "total" | "attention", number>;

@@ -65,6 +65,7 @@ const storedFields = [
   ...choiceFields,
   "revision",
   "declaredBy",
+  "activePingKey",
   "lastRunAt",
   "failuresInARow",
 ] as const;

@@ -16,6 +16,7 @@ const newFields = [
   ...definitionFields,
   "anchorMs",
   "calendarKeys",
+  "activePingKey",
   "declaredBy",
   "disabledAt",
   "cursor",

@@ -39,16 +39,17 @@ function isAlive({ now }: Session): SQL {
 
 export async function registerNode(
   session: Session,
-  node: NodeProfile & NodeDeclarations,
+  node: NodeProfile & NodeDeclarations & { receivers: string[] },
   leaseMs: number,
 ): Promise<void> {
   const { now } = session;
   await session.query(sql`
     insert into tickbook.nodes as node
-      (id, app, started_at, seen_at, alive_until, concurrency, queues, job_types, declarations, declaration_problems)
+      (id, app, started_at, seen_at, alive_until, concurrency, queues, job_types, declarations, declaration_problems,
+       receivers)
     values (${node.id}, ${node.app}, ${now}, ${now}, ${now} + ${milliseconds(leaseMs)}, ${node.concurrency},
             ${jsonValue(node.queues)}, ${jsonValue(node.jobTypes)}, ${jsonValue(node.declarations)},
-            ${jsonValue(node.declarationProblems)})
+            ${jsonValue(node.declarationProblems)}, ${jsonValue(node.receivers)})
     on conflict (id) do update
     set seen_at = excluded.seen_at, alive_until = excluded.alive_until, job_types = excluded.job_types,
         declarations = excluded.declarations, declaration_problems = excluded.declaration_problems,

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { IncidentKind } from "../../../db/vocabulary.ts";
 
 export interface AlertedIncident {
@@ -8,6 +7,8 @@ export interface AlertedIncident {
   message: string;
   /** Its page in the dashboard, where `publicUrl` is known. */
   url: string | null;
+  /** The first line of the error behind it. Only with `includeErrors`. */
+  error?: string;
 }
 
 /** One message: about one incident, or a digest of those that began, or ended, together. */
@@ -22,16 +23,14 @@ export interface Alert {
   count: number;
   /** The first 100. */
   incidents: AlertedIncident[];
+  /** Set where `remindEvery` repeats incidents that were told before. */
+  reminder?: true;
+  /** Set for `tickbook alerts test`, which has no incidents. */
+  test?: true;
 }
 
-export const httpUrlSchema = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
-
-export const alertSettingsSchema = z.strictObject({
-  slackUrl: httpUrlSchema.optional(),
-  webhookUrl: httpUrlSchema.optional(),
-  onAlert: z
-    .custom<(alert: Alert) => unknown>((value) => typeof value === "function", "must be a function")
-    .optional(),
-  heartbeatUrl: httpUrlSchema.optional(),
-});
-export type AlertSettings = z.output<typeof alertSettingsSchema>;
+/** As it waits in the outbox. */
+export interface QueuedAlert extends Alert {
+  /** For a receiver that pairs each recovery with its incident by a key. */
+  thread?: string;
+}

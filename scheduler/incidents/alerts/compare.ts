@@ -27,7 +27,8 @@ export function compareWithTold(incidents: Incident[], told: ToldIncident[]): Co
     if (isNew) comparison.opened.push(incident);
     if (known?.open && !open) comparison.recovered.push(known);
     if (open !== known?.open || occurrence !== known.occurrence) {
-      comparison.changed.push({ kind, subject, scheduleName, occurrence, open });
+      const tellings = open && !isNew ? known!.tellings : {};
+      comparison.changed.push({ kind, subject, scheduleName, occurrence, open, tellings });
     }
   }
 

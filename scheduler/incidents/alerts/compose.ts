@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { Ownership } from "../../../db/queries/incidents/scope.ts";
 import type { ToldIncident } from "../../../db/queries/incidents/told.ts";
 import { incidentKinds, type IncidentKind } from "../../../db/vocabulary.ts";
-import { pageOfSchedule, pages } from "../../pages.ts";
+import { pageOfSchedule, pages, urlUnder } from "../../pages.ts";
 import { counted, quoted } from "../../words.ts";
 import type { Incident } from "../incident.ts";
 import type { Alert, AlertedIncident } from "./alert.ts";
@@ -73,8 +72,9 @@ const wordings: Record<IncidentKind, Wording> = {
   },
 };
 
-export function beginningOf({ kind, scheduleName, message, alertMessage }: Incident): News {
-  return { kind, scheduleName, message: alertMessage ?? message };
+export function beginningOf({ kind, scheduleName, message, alertMessage }: Incident, error?: string): News {
+  const news = { kind, scheduleName, message: alertMessage ?? message };
+  return error === undefined ? news : { ...news, message: `${news.message} ${error}`, error };
 }
 
 /** Why a schedule's incident is gone, where that is not because it was mended. */
@@ -113,27 +113,28 @@ function digestSummary(status: Alert["status"], news: News[]): string {
 }
 
 export function composeAlert(
-  status: Alert["status"],
+  occasion: Alert["status"] | "reminder",
   news: News[],
   now: Date,
   publicUrl: string | undefined,
-): Alert {
+): Omit<Alert, "id"> {
+  const status = occasion === "resolved" ? occasion : "firing";
   const link = (path: string = pages.schedules): string | null =>
-    publicUrl === undefined ? null : publicUrl.replace(/\/+$/, "") + path;
-  const incidents = news.slice(0, mostListed).map(({ kind, scheduleName, message }) => ({
-    kind,
-    scheduleName,
-    message,
-    url: link(scheduleName === null ? wordings[kind].path : pageOfSchedule(scheduleName)),
+    publicUrl === undefined ? null : urlUnder(publicUrl, path);
+  const incidents = news.slice(0, mostListed).map(({ isUnmended, ...incident }) => ({
+    ...incident,
+    url: link(
+      incident.scheduleName === null ? wordings[incident.kind].path : pageOfSchedule(incident.scheduleName),
+    ),
   }));
   const only = news.length === 1 ? incidents[0] : undefined;
   return {
-    id: randomUUID(),
     status,
     at: now.toISOString(),
-    summary: only?.message ?? digestSummary(status, news),
+    summary: (occasion === "reminder" ? "Still open: " : "") + (only?.message ?? digestSummary(status, news)),
     url: only?.url ?? link(),
     count: news.length,
     incidents,
+    ...(occasion === "reminder" && { reminder: true }),
   };
 }

@@ -1,3 +1,4 @@
+import { noteDelivery } from "../../../db/queries/incidents/deliveries.ts";
 import {
   deleteAlert,
   deleteAlertsUpTo,
@@ -10,9 +11,9 @@ import { messageOf } from "../../errors.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
 import { counted } from "../../words.ts";
-import type { Alert } from "./alert.ts";
-import type { Channel } from "./channels.ts";
-import { requestTimeoutMs, Unaccepted } from "./request.ts";
+import type { QueuedAlert as Alert } from "./alert.ts";
+import { requestTimeoutMs, Undelivered } from "./channels/channel.ts";
+import type { Receiver } from "./receivers.ts";
 
 const leaseMs = 3 * requestTimeoutMs;
 const firstRetryMs = 2000;
@@ -25,18 +26,21 @@ const mostOvertaken = 10;
 
 interface Failure {
   cause: string;
+  /** Without what a user's function threw, which may hold a secret. */
+  shownCause: string;
   isRefusal: boolean;
   retryAfterMs: number;
 }
 
-async function trySending(channel: Channel, alert: Alert): Promise<Failure | null> {
+async function trySending(receiver: Receiver, alert: Alert): Promise<Failure | null> {
   try {
-    await channel.send(alert);
+    await receiver.send(alert);
     return null;
   } catch (error) {
-    const answer = error instanceof Unaccepted ? error : undefined;
+    const answer = error instanceof Undelivered ? error : undefined;
     return {
       cause: messageOf(error),
+      shownCause: answer?.message ?? "it threw an error, which is in the node's log",
       isRefusal: answer?.isRefusal ?? false,
       retryAfterMs: answer?.retryAfterMs ?? 0,
     };
@@ -49,22 +53,22 @@ async function trySending(channel: Channel, alert: Alert): Promise<Failure | nul
  */
 async function overtake(
   { database, settings, logger }: Context,
-  channel: Channel,
+  receiver: Receiver,
   head: OutboxHead<Alert>,
   refusal: Failure,
 ): Promise<Failure | null> {
-  const outbox = { app: settings.app ?? "", channel: channel.name };
+  const outbox = { app: settings.app ?? "", channel: receiver.name };
   let lastId = head.id;
   for (let refused = 1; refused <= mostOvertaken; refused++) {
     const next = await findAlertAfter<Alert>(database, outbox, lastId);
     if (!next) break;
     await postponeAlert(database, head.id, leaseMs, false);
-    const failure = await trySending(channel, next.alert);
+    const failure = await trySending(receiver, next.alert);
     if (failure === null) {
       await deleteAlertsUpTo(database, outbox, next.id);
       logger.error(
-        { channel: channel.name },
-        `Dropped ${counted(refused, "alert")} by ${channel.name}, since ${refusal.cause} and took a later one. ` +
+        { channel: receiver.name },
+        `Dropped ${counted(refused, "alert")} by ${receiver.name}, since ${refusal.cause} and took a later one. ` +
           `The first said: ${head.alert.summary}`,
       );
       return null;
@@ -75,26 +79,23 @@ async function overtake(
   return refusal;
 }
 
-async function deliverNext(context: Context, channel: Channel): Promise<number | null> {
+async function deliverNext(context: Context, receiver: Receiver): Promise<number | null> {
   const { database, settings, logger } = context;
-  const head = await takeOldestAlert<Alert>(
-    database,
-    { app: settings.app ?? "", channel: channel.name },
-    leaseMs,
-  );
+  const outbox = { app: settings.app ?? "", channel: receiver.name };
+  const head = await takeOldestAlert<Alert>(database, outbox, leaseMs);
   if (!head) return null;
   if (!head.taken) return Math.max(head.waitMs, firstRetryMs / 2);
 
-  let failure = await trySending(channel, head.alert);
+  let failure = await trySending(receiver, head.alert);
   if (failure?.isRefusal && head.tries + 1 >= triesBeforeOvertaking) {
-    failure = await overtake(context, channel, head, failure);
+    failure = await overtake(context, receiver, head, failure);
   }
   const isLastTry = head.ageMs >= giveUpAfterMs && head.tries + 1 >= triesBeforeOvertaking;
   if (failure) {
     const outlook = isLastTry ? "and has given up" : "and will try again";
     logger.warn(
-      { channel: channel.name },
-      `Could not deliver an alert by ${channel.name}, ${outlook}: ${failure.cause}`,
+      { channel: receiver.name },
+      `Could not deliver an alert by ${receiver.name}, ${outlook}: ${failure.cause}`,
     );
   }
   if (failure && !isLastTry) {
@@ -104,14 +105,16 @@ async function deliverNext(context: Context, channel: Channel): Promise<number |
   } else {
     await deleteAlert(database, head.id);
   }
+  await noteDelivery(database, outbox, failure?.shownCause ?? null);
   return 0;
 }
 
-/** Empties one channel's outbox. Each channel has its own, so that a dead receiver holds up no other. */
-export function createCourier(context: Context, channel: Channel): Loop {
+/** Empties one receiver's outbox. Each has its own, so that a dead receiver holds up no other. */
+export function createCourier(context: Context, receiver: Receiver): Loop {
   return new Loop(context, {
-    name: `${channel.name} courier`,
-    step: () => deliverNext(context, channel),
+    // The health route names a failing loop to anyone, so this leaves out whom it writes to.
+    name: `${receiver.name.split(" ")[0]} courier`,
+    step: () => deliverNext(context, receiver),
     pollMs: () => context.settings.pollInterval,
   });
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
-import { callUrl } from "./request.ts";
+import { callUrl } from "./channels/request.ts";
 
 const pingEveryMs = 60_000;
 /** So that one bad moment does not cost a whole minute, and alarm the monitor. */

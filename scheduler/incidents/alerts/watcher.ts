@@ -1,15 +1,16 @@
 import { readNow, type Session } from "../../../db/database.ts";
-import { queueAlert } from "../../../db/queries/incidents/outbox.ts";
+import { listLabelsByName, listLabelsByRoute } from "../../../db/queries/incidents/labels.ts";
+import { queueAlerts } from "../../../db/queries/incidents/outbox.ts";
 import { isInFlux } from "../../../db/queries/incidents/runs.ts";
-import { listOwnership } from "../../../db/queries/incidents/scope.ts";
 import { lockTold, saveTold } from "../../../db/queries/incidents/told.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
 import { findIncidents } from "../find.ts";
 import type { Incident } from "../incident.ts";
-import type { Channel } from "./channels.ts";
-import { compareWithTold, keyOf, type Comparison } from "./compare.ts";
-import { beginningOf, composeAlert, endOf } from "./compose.ts";
+import { keyOf } from "./compare.ts";
+import { writeLetters } from "./letters.ts";
+import type { Receiver } from "./receivers.ts";
+import { route, type Situation } from "./routing.ts";
 
 const lookAgainMs = 2000;
 const longestHoldMs = 20_000;
@@ -24,13 +25,13 @@ interface Look {
 export class Watcher {
   readonly loop: Loop;
   readonly #context: Context;
-  readonly #channels: Channel[];
+  readonly #receivers: Receiver[];
   #holdingSinceMs: number | undefined;
   #firstSeenMs = new Map<string, number>();
 
-  constructor(context: Context, channels: Channel[], onQueued: () => void) {
+  constructor(context: Context, receivers: Receiver[], onQueued: () => void) {
     this.#context = context;
-    this.#channels = channels;
+    this.#receivers = receivers;
     this.loop = new Loop(context, {
       name: "alert watcher",
       pollMs: () => context.settings.pollInterval,
@@ -51,20 +52,28 @@ export class Watcher {
     const app = settings.app ?? "";
     const told = await lockTold(session, app);
     const incidents = this.#confirmed(await findIncidents(session, { app }, nodeId));
+    const now = await readNow(session);
+    const routing = route(this.#receivers, {
+      incidents,
+      told,
+      labelsOf: await this.#readLabels(session, incidents),
+      origin: `${settings.environment ?? ""} ${app}`,
+      nowMs: now.getTime(),
+    });
     const nextInMs = incidents.reduce(
       (soonest, { alertInMs }) => (alertInMs > 0 ? Math.min(soonest, alertInMs) : soonest),
-      Infinity,
+      routing.nextInMs,
     );
-    const comparison = compareWithTold(incidents, told);
-    const hasNews = comparison.opened.length + comparison.recovered.length > 0;
+    const hasNews = routing.mailings.length > 0;
 
     // News waits a little for the rest of its kind, so that one outage is one digest.
     if (hasNews && clock.elapsedMs() - (this.#holdingSinceMs ?? Infinity) < longestHoldMs) {
       const unresolvable = incidents.flatMap(({ kind, subject }) => (kind === "unresolvable" ? subject : []));
       if (await isInFlux(session, unresolvable)) return { result: "held", nextInMs };
     }
-    await saveTold(session, app, comparison.changed, comparison.gone);
-    if (hasNews) await this.#queueNews(session, app, comparison);
+    await saveTold(session, app, routing.changed, routing.gone);
+    if (hasNews)
+      await queueAlerts(session, app, await writeLetters(session, routing.mailings, settings, now));
     return { result: hasNews ? "queued" : "quiet", nextInMs };
   }
 
@@ -81,24 +90,22 @@ export class Watcher {
     });
   }
 
-  async #queueNews(session: Session, app: string, { opened, recovered }: Comparison): Promise<void> {
-    const now = await readNow(session);
-    const channels = this.#channels.map(({ name }) => name);
-    const schedules = await listOwnership(
+  /** An incident of a queue concerns every schedule that uses it. Without routes, nothing is read. */
+  async #readLabels(session: Session, found: Incident[]): Promise<Situation["labelsOf"]> {
+    const incidents = this.#context.settings.alerts.routes?.length ? found : [];
+    const byName = await listLabelsByName(
       session,
-      recovered.flatMap(({ scheduleName }) => scheduleName ?? []),
+      incidents.flatMap(({ scheduleName }) => scheduleName ?? []),
     );
-    for (const [status, news] of [
-      ["resolved", recovered.map((incident) => endOf(incident, schedules, app))],
-      ["firing", opened.map(beginningOf)],
-    ] as const) {
-      if (news.length === 0) continue;
-      await queueAlert(
-        session,
-        app,
-        channels,
-        composeAlert(status, news, now, this.#context.settings.publicUrl),
-      );
-    }
+    const byRoute = await listLabelsByRoute(
+      session,
+      incidents.flatMap(({ queue }) => queue ?? []),
+    );
+    return ({ scheduleName, job, queue }) => [
+      ...[byName.get(scheduleName ?? "") ?? []].flat(),
+      ...(queue === undefined
+        ? []
+        : byRoute.filter((used) => used.queue === queue && used.job === (job ?? used.job))),
+    ];
   }
 }

@@ -31,7 +31,7 @@ export async function undeliveredAlerts({ session, scope }: Search): Promise<Fin
       return {
         kind: "undelivered",
         subject,
-        message: `${alerts} waited up to ${formatDuration(waitMs)} for delivery ${subject}. The nodes' logs say why.`,
+        message: `${alerts} waited up to ${formatDuration(waitMs)} for delivery ${subject}. The System page says why.`,
         scheduleName: null,
         alertInMs: 0,
       };

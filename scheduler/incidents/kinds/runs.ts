@@ -14,11 +14,11 @@ export async function failing({ session, scope }: Search): Promise<Findings> {
 
 export async function missed({ session, scope }: Search): Promise<Findings> {
   const incidents = (await listMisses(session, scope)).map(
-    ({ name, entryId, unanswered, lastTick }): Incident => ({
+    ({ name, entryId, unanswered, lastTick, external }): Incident => ({
       ...aboutSchedule(
         "missed",
         name,
-        lastTick ? `missed ticks, up to ${lastTick.toISOString()}.` : "missed ticks.",
+        `missed ticks${lastTick ? `, up to ${lastTick.toISOString()}` : ""}${external ? ": no ping came in time" : ""}.`,
       ),
       occurrence: entryId,
       stage: unanswered ? undefined : "over",

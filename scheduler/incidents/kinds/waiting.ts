@@ -80,15 +80,20 @@ function backlog(route: RouteUse, isPaused: boolean): Incident {
   };
 }
 
-function pausedQueue({ queue, pausedBy, pausedMs }: Pause, routes: RouteUse[]): Incident {
+function pausedQueue({ queue, pausedBy, pausedMs, note, until }: Pause, routes: RouteUse[]): Incident {
   const ago = pausedMs < minuteMs ? "" : `, ${formatDuration(pausedMs)} ago`;
+  const end = until ? `, until ${until.toISOString()}` : "";
   const patienceMs = total(routes, "dueJobs") > 0 ? holdPatienceMs : idlePausePatienceMs;
   return {
     kind: "paused_queue",
     subject: queue,
     queue,
-    ...describe(`The queue ${quoted(queue)} was paused by ${pausedBy}${ago}.`, routes),
-    alertInMs: routes.length > 0 ? patienceMs - pausedMs : Infinity,
+    ...describe(
+      `The queue ${quoted(queue)} was paused by ${pausedBy}${ago}${end}${note === null ? "" : `: ${quoted(note)}`}.`,
+      routes,
+    ),
+    // A pause with an end cannot be forgotten.
+    alertInMs: routes.length > 0 && !until ? patienceMs - pausedMs : Infinity,
   };
 }
 

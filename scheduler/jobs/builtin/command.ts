@@ -11,7 +11,7 @@ import { environmentOf } from "./environment.ts";
 import { followLines } from "./output.ts";
 import { makePipes, type Streams } from "./pipes.ts";
 import { endProcessGroup } from "./process-group.ts";
-import { commandSchema } from "./schemas.ts";
+import { commandSchema, secretsSchema } from "./schemas.ts";
 
 export interface CommandJobOptions extends Policies {
   name: string;
@@ -23,11 +23,20 @@ export interface CommandJobOptions extends Policies {
   /** Added to `PATH`, `HOME`, `USER`, `LOGNAME` and `LANG`, which are all that a command inherits. */
   env?: Record<string, string>;
   stdin?: string;
+  /** The exit statuses that count as success. Defaults to `[0]`. */
+  okExitCodes?: readonly number[];
+  /** Fails a run that prints anything, for a script that speaks only when something is wrong. */
+  failOnOutput?: boolean;
+  /** Further values to hide in its output. */
+  secrets?: readonly string[];
 }
 
-type Command = Pick<z.output<typeof commandSchema>, "command" | "shell" | "cwd" | "env" | "stdin">;
+type Command = Pick<
+  z.output<typeof commandSchema>,
+  "command" | "shell" | "cwd" | "env" | "stdin" | "okExitCodes" | "failOnOutput"
+>;
 
-const optionsSchema = commandSchema.extend({ name: nameSchema });
+const optionsSchema = commandSchema.extend({ name: nameSchema, secrets: secretsSchema });
 
 function whyNotStarted({ command, cwd }: Command, code: string | undefined): string {
   if (cwd !== undefined && !existsSync(cwd)) return "its cwd does not exist";
@@ -65,21 +74,30 @@ async function start(spec: Command, context: JobContext): Promise<Running> {
   }
 }
 
-/** Logs both streams until they close, and gives the line that would best explain a failure. */
-async function logOutput({ stdout, stderr }: Streams, redact: Redact, log: JobLog): Promise<string> {
+interface Output {
+  /** The line that would best explain a failure. */
+  cause: string;
+  /** Undefined where it printed nothing but white space. */
+  firstLine?: string;
+}
+
+/** Logs both streams until they close. */
+async function logOutput({ stdout, stderr }: Streams, redact: Redact, log: JobLog): Promise<Output> {
+  let firstLine: string | undefined;
   async function follow(stream: Streams["stdout"], write: JobLog["info"]): Promise<string> {
     const finder = new CauseFinder();
     await followLines(stream, redact, (line, isMeter) => {
+      firstLine ??= line.trim().slice(0, 500) || undefined;
       finder.add(line, isMeter);
       write(line);
     });
     return finder.cause;
   }
   const [output, complaint] = await Promise.all([follow(stdout, log.info), follow(stderr, log.warn)]);
-  return likelierCause(output, complaint);
+  return { cause: likelierCause(output, complaint), firstLine };
 }
 
-async function run(spec: Command, redact: Redact, context: JobContext): Promise<{ exitCode: 0 }> {
+async function run(spec: Command, redact: Redact, context: JobContext): Promise<{ exitCode: number }> {
   const { signal, log } = context;
   const child = await start(spec, context);
   // It need not read its input.
@@ -95,13 +113,19 @@ async function run(spec: Command, redact: Redact, context: JobContext): Promise<
   const onAbort = (): void => void (ending = end());
   if (signal.aborted) onAbort();
   signal.addEventListener("abort", onAbort);
-  const [[exitCode, endedBy], cause] = await Promise.all([child.exited, logOutput(child, redact, log)]);
+  const [[exitCode, endedBy], { cause, firstLine }] = await Promise.all([
+    child.exited,
+    logOutput(child, redact, log),
+  ]);
   signal.removeEventListener("abort", onAbort);
   child.stdin.destroy();
   await ending;
   signal.throwIfAborted();
 
-  if (exitCode === 0) return { exitCode: 0 };
+  if (exitCode !== null && spec.okExitCodes.includes(exitCode)) {
+    if (!spec.failOnOutput || firstLine === undefined) return { exitCode };
+    throw Object.assign(new Error(`The command printed: ${cause || firstLine}`), { exitCode });
+  }
   const outcome = endedBy ? `was ended by ${endedBy}` : `exited with status ${exitCode}`;
   const error = new Error(`The command ${outcome}${cause ? `: ${cause}` : "."}`);
   throw Object.assign(error, endedBy ? { signal: endedBy } : { exitCode });
@@ -110,12 +134,12 @@ async function run(spec: Command, redact: Redact, context: JobContext): Promise<
 /** A job type that runs a command. Its output is the job's log, and a non-zero exit fails the job. */
 export function commandJob(options: CommandJobOptions): JobType {
   const checked = parse(optionsSchema, options, "commandJob", "invalid_config");
-  const { command, shell, cwd, env, stdin, ...type } = checked;
-  const redact = redactor([...secretsInCommand(command), ...secretsInEnvironment(env)]);
+  const { command, shell, cwd, env, stdin, okExitCodes, failOnOutput, secrets, ...type } = checked;
+  const redact = redactor([...secrets, ...secretsInCommand(command), ...secretsInEnvironment(env)]);
   return {
     ...type,
     // The command may have outlived its node, or done half its work.
     onCrash: type.onCrash ?? "fail",
-    run: (context) => run({ command, shell, cwd, env, stdin }, redact, context),
+    run: (context) => run({ command, shell, cwd, env, stdin, okExitCodes, failOnOutput }, redact, context),
   };
 }

@@ -9,7 +9,7 @@ import type { JobContext, JobType, Policies } from "../job-type.ts";
 import { redactor, secretsInHeaders, secretsInUrl, withoutSecrets, type Redact } from "../secrets.ts";
 import { readStartOfAnswer } from "./answer-text.ts";
 import { encodeBody } from "./request-body.ts";
-import { httpSchema } from "./schemas.ts";
+import { httpSchema, secretsSchema } from "./schemas.ts";
 
 export interface HttpJobOptions extends Policies {
   name: string;
@@ -19,6 +19,8 @@ export interface HttpJobOptions extends Policies {
   headers?: Record<string, string>;
   /** Text, bytes, a Blob, URLSearchParams and FormData are sent as `fetch` sends them, and anything else as JSON. */
   body?: unknown;
+  /** Further values to hide in its answers. */
+  secrets?: readonly string[];
 }
 
 interface Request {
@@ -34,7 +36,7 @@ interface Answer {
   location?: string;
 }
 
-const optionsSchema = httpSchema.safeExtend({ name: nameSchema });
+const optionsSchema = httpSchema.safeExtend({ name: nameSchema, secrets: secretsSchema });
 const keptLength = 4096;
 /** Firewalls and NAT gateways forget a quiet connection after a few minutes, and tell neither end. */
 const keepAliveMs = 30_000;
@@ -84,7 +86,12 @@ async function run(request: Request, redact: Redact, { signal, log }: JobContext
 
 /** A job type that makes a request. An answer other than 2xx fails the job. */
 export function httpJob(options: HttpJobOptions): JobType {
-  const { url, method, headers, body, ...type } = parse(optionsSchema, options, "httpJob", "invalid_config");
+  const { url, method, headers, body, secrets, ...type } = parse(
+    optionsSchema,
+    options,
+    "httpJob",
+    "invalid_config",
+  );
   const request = {
     url: new URL(url),
     method: method?.toUpperCase() ?? (body === undefined ? "GET" : "POST"),
@@ -92,7 +99,7 @@ export function httpJob(options: HttpJobOptions): JobType {
   // Once, so that every attempt sends the same bytes. A file that cannot be read fails the jobs, and not the node.
   const encoding = encodeBody(body);
   encoding.catch(() => {});
-  const redact = redactor([...secretsInUrl(request.url), ...secretsInHeaders(headers)]);
+  const redact = redactor([...secrets, ...secretsInUrl(request.url), ...secretsInHeaders(headers)]);
   return {
     ...type,
     async run(context) {

@@ -20,8 +20,18 @@ export const commandSchema = z.strictObject({
     .default({})
     .describe("Added to PATH, HOME, USER, LOGNAME and LANG, which are all that a command inherits"),
   stdin: z.string().optional().describe("Text for its standard input"),
+  okExitCodes: z
+    .array(z.int().min(0).max(255))
+    .min(1)
+    .readonly()
+    .default([0])
+    .describe("The statuses that count as success"),
+  failOnOutput: z.boolean().default(false).describe("Fails a run that prints anything"),
   ...policiesSchema.shape,
 });
+
+/** For a value that nothing else marks as one. */
+export const secretsSchema = z.array(z.string()).readonly().default([]);
 
 const httpToken = /^[\w!#$%&'*+.^`|~-]+$/;
 

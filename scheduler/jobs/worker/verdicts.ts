@@ -1,6 +1,7 @@
 // What becomes of a job, for each way that its attempt can end.
 import type { LapsedJob } from "../../../db/queries/jobs/leases.ts";
 import type { Verdict } from "../../../db/queries/jobs/outcomes.ts";
+import { externalWork, noEndReported } from "../../../db/vocabulary.ts";
 import { retryDelayMs } from "../policies/retry.ts";
 import { mostRescues } from "../policies/suspects.ts";
 import type { CheckedPolicies } from "../policies/schemas.ts";
@@ -66,6 +67,8 @@ export function interrupted(failOnCrash: boolean): Verdict {
 
 /** Its lease has lapsed. `crashes` are the earlier ones. */
 export function lapsed({ node, crashes, failOnCrash, wasWaiting }: LapsedJob): Verdict {
+  if (node === externalWork)
+    return { state: "Failed", attemptOutcome: "failed", error: JSON.stringify(noEndReported) };
   if (wasWaiting) return { state: "Enqueued", isDropped: true };
   const isLast = crashes >= mostRescues;
   const message = `The lease lapsed: the node ${node} crashed, froze or lost the database.${isLast ? ` The job had been rescued ${mostRescues} times already.` : ""}`;

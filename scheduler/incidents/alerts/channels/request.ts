@@ -1,6 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
-
-export const requestTimeoutMs = 10_000;
+import { requestTimeoutMs, Undelivered } from "./channel.ts";
 
 const mostRedirects = 3;
 /** Of the answers below 500, those that mean "not now". */
@@ -13,17 +12,12 @@ function retryAfterMsOf(headers: Headers): number {
   return Math.max(0, Date.parse(text) - (Date.parse(headers.get("date") ?? "") || Date.now())) || 0;
 }
 
-/** An answer other than 2xx. */
-export class Unaccepted extends Error {
-  /** Whether the same request would get the same answer. */
-  readonly isRefusal: boolean;
-  readonly retryAfterMs: number;
-
-  constructor({ status, headers }: Response) {
-    super(`the receiver answered ${status}${status < 400 ? ", a redirect that alerts do not follow" : ""}`);
-    this.retryAfterMs = retryAfterMsOf(headers);
-    this.isRefusal = status < 500 && !passingStatuses.includes(status) && this.retryAfterMs === 0;
-  }
+function unaccepted({ status, headers }: Response): Undelivered {
+  const retryAfterMs = retryAfterMsOf(headers);
+  return new Undelivered(
+    `the receiver answered ${status}${status < 400 ? ", a redirect that alerts do not follow" : ""}`,
+    { retryAfterMs, isRefusal: status < 500 && !passingStatuses.includes(status) && retryAfterMs === 0 },
+  );
 }
 
 /** A redirect that keeps the body and only adds https or a slash. Any other may lead to a sign-in page's 200. */
@@ -37,9 +31,15 @@ function sameReceiverAt({ status, headers }: Response, from: URL): URL | null {
 }
 
 /** Sends JSON where there is a body. Errors never quote the address, which is a secret. */
-export async function callUrl(address: string, body?: unknown): Promise<void> {
+export async function callUrl(
+  address: string,
+  body?: unknown,
+  ownHeaders: Record<string, string> = {},
+): Promise<void> {
   let url = new URL(address);
-  const headers = new Headers(body === undefined ? {} : { "content-type": "application/json" });
+  const headers = new Headers(
+    body === undefined ? {} : { "content-type": "application/json", ...ownHeaders },
+  );
   if (url.username || url.password) {
     const credentials = `${percentDecoded(url.username)}:${percentDecoded(url.password)}`;
     headers.set("authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);
@@ -57,14 +57,14 @@ export async function callUrl(address: string, body?: unknown): Promise<void> {
   };
   for (let redirects = 0; ; redirects++) {
     const response = await fetch(url, request).catch((error: Error) => {
-      throw new Error(
+      throw new Undelivered(
         `the request failed (${(error.cause as NodeJS.ErrnoException | undefined)?.code ?? error.name})`,
       );
     });
     await response.body?.cancel();
     if (response.ok) return;
     const next = sameReceiverAt(response, url);
-    if (!next || redirects === mostRedirects) throw new Unaccepted(response);
+    if (!next || redirects === mostRedirects) throw unaccepted(response);
     url = next;
   }
 }

@@ -1,0 +1,3 @@
+import { getLiveness } from "@/server/rest/system";
+
+export const GET = getLiveness.serve;

@@ -1,0 +1,4 @@
+import { route } from "@/server/http/route";
+import { rotatePingUrl } from "@/server/rest/schedules";
+
+export const POST = route(rotatePingUrl);

@@ -1,0 +1,1 @@
+export { startSignOn as GET } from "@/server/auth/sso/routes";

@@ -1,0 +1,47 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
+import { waitAtMost } from "../../scheduler/runtime/clock.ts";
+
+export interface Ending {
+  /** As a shell would give it. */
+  status: number;
+  /** The end of both streams, where a failure's cause is. */
+  output: Buffer;
+}
+
+const keptBytes = 64 * 1024;
+const passedSignals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+/** A process that it left in the background may keep the streams open for ever. */
+const lastOutputWaitMs = 1000;
+
+/** Runs it as if nothing stood between: with its input, output, signals and status passed on. */
+export async function runCommand([program, ...args]: string[]): Promise<Ending> {
+  let output = Buffer.alloc(0);
+  function follow(from: Readable, to: Writable): void {
+    from.on("data", (chunk: Buffer) => (output = Buffer.concat([output, chunk]).subarray(-keptBytes)));
+    from.pipe(to, { end: false });
+    // A reader that has gone must not stop the work.
+    to.on("error", () => from.resume());
+  }
+
+  try {
+    const child = spawn(program!, args, { stdio: ["inherit", "pipe", "pipe"] });
+    await once(child, "spawn");
+    const pass = (signal: NodeJS.Signals): void => void child.kill(signal);
+    for (const signal of passedSignals) process.on(signal, pass);
+    follow(child.stdout, process.stdout);
+    follow(child.stderr, process.stderr);
+    const closed = once(child, "close");
+    const [code, signal] = (await once(child, "exit")) as [number, null] | [null, NodeJS.Signals];
+    for (const each of passedSignals) process.off(each, pass);
+    await waitAtMost(lastOutputWaitMs, closed);
+    return { status: signal === null ? code : 128 + constants.signals[signal], output };
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const message = `tickbook: Cannot run ${JSON.stringify(program)}: ${code === "ENOENT" ? "it was not found" : code}.\n`;
+    process.stderr.write(message);
+    return { status: code === "ENOENT" ? 127 : 126, output: Buffer.from(message) };
+  }
+}

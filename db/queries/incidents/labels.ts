@@ -1,0 +1,39 @@
+// What alerts need to know of the schedules that their incidents concern.
+import type { Session } from "../../database.ts";
+import { sql } from "../../drizzle.ts";
+import { arrayOf } from "../../sql.ts";
+import { errorMessage, errorName, itsJob } from "../book/entries.ts";
+import { newestVerdict } from "../schedules/status.ts";
+import { isNamed } from "./scope.ts";
+import type { Route } from "./waiting.ts";
+
+export interface Labels {
+  owner: string | null;
+  tags: string[];
+}
+
+export async function listLabelsByName(session: Session, names: string[]): Promise<Map<string, Labels>> {
+  if (names.length === 0) return new Map();
+  const rows = await session.query<Labels & { name: string }>(sql`
+    select name, owner, coalesce(tags, '[]') as tags from tickbook.schedules s where ${isNamed(names)}`);
+  return new Map(rows.map((row) => [row.name, row]));
+}
+
+/** Of the schedules that are at work in these queues. */
+export async function listLabelsByRoute(session: Session, queues: string[]): Promise<(Labels & Route)[]> {
+  if (queues.length === 0) return [];
+  return session.query(sql`
+    select distinct job, queue, owner, coalesce(tags, '[]')::jsonb as tags from tickbook.schedules
+    where queue = any (${arrayOf("text", queues)}) and disabled_at is null and retired_at is null and finished_at is null`);
+}
+
+/** By name, for those whose newest verdict is a failure: its error's name and first line. */
+export async function listLastErrors(session: Session, names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const rows = await session.query<{ name: string; error: string }>(sql`
+    select s.name, concat_ws(': ', ${errorName}, nullif(${errorMessage}, '')) as error
+    from tickbook.schedules s cross join lateral (${newestVerdict}) run
+    join tickbook.history e on e.schedule_id = s.id and e.seq = run.seq ${itsJob}
+    where ${isNamed(names)} and ${errorName} is not null`);
+  return new Map(rows.map(({ name, error }) => [name, error]));
+}

@@ -1,0 +1,31 @@
+import type { StoredSchedule } from "../../../db/queries/schedules/stored.ts";
+import { TickbookError } from "../../errors.ts";
+import { pingPath, urlUnder } from "../../pages.ts";
+import { mayActFor } from "../../rights.ts";
+import type { Context } from "../../runtime/context.ts";
+import { quoted } from "../../words.ts";
+import type { Decide } from "../change-under-lock.ts";
+import { changedPingUrl, newPingKey } from "./ping-key.ts";
+
+export function pingUrlOf(
+  { settings, rights }: Context,
+  { name, owner, activePingKey }: StoredSchedule,
+): string | null {
+  if (activePingKey === null || !mayActFor(rights, owner)) return null;
+  return urlUnder(settings.publicUrl ?? "", pingPath(name, activePingKey));
+}
+
+export function assertWatched({ name, external }: StoredSchedule): void {
+  if (!external)
+    throw new TickbookError("conflict", `${quoted(name)} is not external, so it takes no pings.`);
+}
+
+export function rotatingPingKey(actor: string): Decide {
+  return (schedule) => {
+    assertWatched(schedule);
+    return {
+      after: { ...schedule, activePingKey: newPingKey() },
+      audit: { actor, action: "edit", changes: changedPingUrl },
+    };
+  };
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { entrySources, jobStates } from "../../../db/vocabulary.ts";
+
+export const longestPingLog = 64 * 1024;
+
+export const pingSchema = z.strictObject({
+  signal: z
+    .union([z.enum(["start", "success", "fail"]), z.int().min(0).max(255)], {
+      error: "must be start, success, fail or an exit status up to 255",
+    })
+    .default("success")
+    .describe("What it reports, or the work's exit status"),
+  run: z
+    .string()
+    .regex(/^[\w.:-]{1,100}$/, "must be at most 100 letters, digits and . : - _")
+    .optional()
+    .describe("The same text in a run's start and its end, which tells runs and repeats apart"),
+  log: z.string().default(""),
+  /** If given, it must be the secret of the schedule's `pingUrl`. */
+  key: z.string().optional(),
+});
+export type Ping = z.input<typeof pingSchema>;
+
+export const pingReceiptSchema = z.object({
+  jobId: z.string().nullable().describe("Null for a repeat whose job has been cleaned up"),
+  scheduledFor: z.date().describe("The tick that it fell to, or its own time for an extra run"),
+  source: z
+    .enum(entrySources)
+    .describe("Replay where it came late or made up for a failure, and manual for an extra run"),
+  state: z.enum(jobStates),
+  repeated: z.boolean().describe("Whether it said nothing new, and so changed nothing"),
+});
+export type PingReceipt = z.infer<typeof pingReceiptSchema>;

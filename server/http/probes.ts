@@ -1,0 +1,48 @@
+// What `tickbook worker --port` serves. It loads nothing of Next.js.
+import type { IncomingMessage } from "node:http";
+import type { Tickbook } from "../../scheduler/api.ts";
+import { TickbookError } from "../../scheduler/errors.ts";
+import type { Logger } from "../../scheduler/logger.ts";
+import type { Guard } from "../auth/guard.ts";
+import type { Metrics } from "../metrics/metrics.ts";
+import { targetWithin } from "./base-path.ts";
+import type { RequestHandler } from "./listener.ts";
+import { problemOf, problemResponse } from "./problem.ts";
+
+export interface Probed {
+  tickbook: Tickbook;
+  metrics: Metrics;
+  guard: Guard;
+  logger: Logger;
+  basePath: string;
+}
+
+export function verdictResponse(verdict: { ok: boolean }): Response {
+  return Response.json(verdict, { status: verdict.ok ? 200 : 503, headers: { "cache-control": "no-store" } });
+}
+
+async function answerTo(
+  { url, method, headers }: IncomingMessage,
+  { tickbook, metrics, guard, basePath }: Probed,
+): Promise<Response> {
+  const path = ["GET", "HEAD"].includes(method!) && (targetWithin(basePath, url) ?? url!).split("?")[0];
+  if (path === "/api/health") return verdictResponse(await tickbook.system.health());
+  if (path === "/api/live") return verdictResponse(await tickbook.system.liveness());
+  if (path !== "/api/metrics") {
+    throw new TickbookError("not_found", "A worker serves only GET /api/health, /api/live and /api/metrics.");
+  }
+  // The metrics name schedules, so they are for whoever could read the dashboard. A worker takes no cookie.
+  await guard.identify({ get: (name) => (name === "cookie" ? null : (headers[name]?.toString() ?? null)) });
+  return new Response(await metrics.scrape(), { headers: { "content-type": metrics.contentType } });
+}
+
+export function serveProbes(probed: Probed): RequestHandler {
+  return async (request, response) => {
+    const answer = await answerTo(request, probed).catch((error: unknown) => {
+      if (problemOf(error).code === "internal")
+        probed.logger.error({ err: error }, "Could not answer a probe");
+      return problemResponse(error);
+    });
+    response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+  };
+}
