@@ -16,8 +16,9 @@ const filterOptions = {
 export type ScheduleFilterOptions = Partial<Record<keyof typeof filterOptions, string>>;
 
 export function withScheduleFilter(command: Command): Command {
-  for (const [name, [value, help]] of Object.entries(filterOptions))
+  for (const [name, [value, help]] of Object.entries(filterOptions)) {
     command.option(`--${name} ${value}`, help);
+  }
   return command;
 }
 
@@ -49,8 +50,9 @@ export function withScheduleSelection(command: Command): Command {
       throw new TickbookError("invalid_input", "Give either a schedule's name, or --all with any filters.");
     }
     // An unset shell variable must not widen the selection.
-    if (given.some((value) => value.trim() === ""))
+    if (given.some((value) => value.trim() === "")) {
       throw new TickbookError("invalid_input", "A filter must not be empty.");
+    }
   });
 }
 

@@ -25,8 +25,9 @@ interface ImportOptions {
 
 /** cron's PATH is short, so the lines name this very Node.js and this very copy. */
 async function watchingOf({ watch, url, program, out }: ImportOptions): Promise<Watching | undefined> {
-  if (!watch && (program ?? out) !== undefined)
+  if (!watch && (program ?? out) !== undefined) {
     throw new TickbookError("invalid_input", "--program and --out are only for --watch.");
+  }
   if (!watch) return undefined;
   const { shellWord } = await import("../crontab/watching.ts");
   const address = url?.trim() ?? localUrl();
@@ -36,10 +37,12 @@ async function watchingOf({ watch, url, program, out }: ImportOptions): Promise<
       "--url must be the server's address, such as https://tickbook.example.com.",
     );
   }
-  if (url === undefined)
+  if (url === undefined) {
     remark(`The lines ping ${address}. For another host, give the server's address with --url.`);
-  if (program === undefined)
+  }
+  if (program === undefined) {
     remark("The lines run this copy of tickbook. For another host, give its command there with --program.");
+  }
   const own = [process.execPath, join(packageDir, "bin/tickbook.js")].map(shellWord).join(" ");
   return { url: address, program: program ?? own };
 }
@@ -47,8 +50,9 @@ async function watchingOf({ watch, url, program, out }: ImportOptions): Promise<
 /** It holds the ping URLs, so only its owner may read it. It replaces no file, least of all the crontab itself. */
 function writeCrontab(lines: string[], path: string | undefined): void {
   const text = `${lines.join("\n").trimEnd()}\n`;
-  if (path === undefined)
+  if (path === undefined) {
     return remark(`\nThe crontab, with its jobs watched (--out writes it to a file):\n\n${text}`);
+  }
   try {
     writeFileSync(path, text, { flag: "wx", mode: 0o600 });
   } catch (error) {

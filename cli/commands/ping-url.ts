@@ -12,13 +12,15 @@ async function showPingUrl(name: string, options: ClientOptions & { rotate?: boo
   const { external, pingUrl } = await (options.rotate
     ? client.post<Schedule>(`${path}/rotate-ping-url`)
     : client.get<Schedule>(path));
-  if (!external)
+  if (!external) {
     throw new TickbookError("conflict", `${quoted(name)} is not external, so it takes no pings.`);
-  if (!pingUrl)
+  }
+  if (!pingUrl) {
     throw new TickbookError(
       "forbidden",
       `Only someone who may act on ${quoted(name)} is shown its ping URL.`,
     );
+  }
   if (options.json) printJson({ pingUrl });
   else print(pingUrl);
 }

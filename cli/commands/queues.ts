@@ -49,8 +49,9 @@ async function pause(
   const { readInstant } = await import("../instant.ts");
   const until = options.until === undefined ? undefined : readInstant("--until", options.until);
   await change("pause", name, options, { note: options.note, until });
-  if (!options.json)
+  if (!options.json) {
     print(`Paused ${name.trim()}${until ? ` until ${utc(until)} UTC` : ""}. Running jobs go on.`);
+  }
 }
 
 async function resume(name: string, options: ClientOptions): Promise<void> {

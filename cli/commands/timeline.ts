@@ -75,10 +75,11 @@ async function show(q: string | undefined, options: TimelineOptions): Promise<vo
     .map(([meaning, mark]) => `${mark} ${meaning}`);
   print(`\n${[...legend, "| now"].join("  ")}`);
   const busiest = load.reduce((most, bucket) => (bucket.ticks > most.ticks ? bucket : most));
-  if (busiest.ticks > 0)
+  if (busiest.ticks > 0) {
     print(
       `Busiest: ${counted(busiest.ticks, "tick")} in the ${timeline.bucketMs / 60_000} min from ${utc(busiest.start)}.`,
     );
+  }
   if (lanes.length < totalCount) remark(`The first ${lanes.length} of ${totalCount}.`);
 }
 

@@ -11,8 +11,9 @@ function convert(text: string, host: Partial<Host> = {}) {
     disabled: false,
     ...host,
   });
-  fileSchema.parse({ schedules: converted.schedules });
-  return converted;
+  const { schedules, alerts, notes } = converted;
+  fileSchema.parse({ schedules, alerts });
+  return { schedules, alerts, notes };
 }
 
 const namesOf = (text: string) => convert(text).schedules.map(({ name }) => name);
@@ -30,6 +31,23 @@ test("it writes out what cron implies", () => {
     ],
     notes: [],
   });
+});
+
+test("each MAILTO becomes the owner of the lines below it, and a route to its addresses", () => {
+  const { schedules, alerts } = convert(
+    '@daily a\nMAILTO=root\n@daily b\nMAILTO="ada@example.com, bo@example.com"\n@daily c\nMAILTO=""\n@daily d',
+  );
+  const both = ["ada@example.com", "bo@example.com"];
+  expect(schedules.map(({ owner }) => owner)).toEqual([
+    undefined,
+    "root@localhost",
+    both.join(", "),
+    undefined,
+  ]);
+  expect(alerts!.routes).toEqual([
+    { match: { owner: "root@localhost" }, email: "root@localhost", includeErrors: true },
+    { match: { owner: both.join(", ") }, email: both, includeErrors: true },
+  ]);
 });
 
 test("blank lines, tabs and CRLF change nothing", () => {
@@ -107,7 +125,8 @@ describe("variables", () => {
 
 test.each([
   ["@reboot start", /Not imported. @reboot/, false],
-  ["MAILTO=ops@example.com", /MAILTO is not carried over/, false],
+  ["MAILTO=ops@example.com", /MAILTO becomes an owner, and a route/, false],
+  ["MAILTO=|/usr/bin/a;b", /MAILTO is not carried over/, false],
   ["RANDOM_DELAY=30", /RANDOM_DELAY is not carried over/, false],
   ["0 22-2 * * * job", /reversed range "22-2"/, true],
   ["61 * * * * job", /minute field has 61/, true],

@@ -17,8 +17,9 @@ export class Pinger {
   /** Gives why it could not be delivered, or nothing. */
   async send(signal: "start" | number, log?: Buffer): Promise<string | undefined> {
     const url = URL.parse(this.#url);
-    if (!url || !/^https?:$/.test(url.protocol) || url.username)
+    if (!url || !/^https?:$/.test(url.protocol) || url.username) {
       return "the ping URL is not a plain http or https URL";
+    }
     url.pathname = `${url.pathname.replace(/\/+$/, "")}/${signal}`;
     url.searchParams.set("run", this.#run);
     let failure = await this.#try(url, log);

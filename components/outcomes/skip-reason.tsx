@@ -23,8 +23,9 @@ export function between(first: Instant, last: Instant, timeZone: string): string
 export function skipWords(skip: Skip, firstTick: Instant, timeZone: string): string {
   const { skipReason, lastScheduledFor, skippedCount, skippedCountExact } = skip;
   const reason = skipReasonWords({ ...skip, skipReason: skipReason! });
-  if (!lastScheduledFor)
+  if (!lastScheduledFor) {
     return skipReason === "missed" && !skip.noPing ? `${reason}: no node got to it in time` : reason;
+  }
   const lead =
     skipReason === "missed" && !skip.noPing
       ? reason

@@ -12,18 +12,20 @@ type Row = ViewData<"system">["receivers"][number] & { id: string };
 
 /** It says only how the last try went, as nothing is known of a receiver between alerts. */
 function LastTry({ served, failedAt, deliveredAt }: Row): ReactNode {
-  if (!served)
+  if (!served) {
     return (
       <Badge tone="notice" icon={Unplug}>
         No node sends
       </Badge>
     );
-  if (failedAt)
+  }
+  if (failedAt) {
     return (
       <Badge tone="danger" icon={TriangleExclamationPoint}>
         Failed
       </Badge>
     );
+  }
   return deliveredAt ? (
     <Badge tone="success" icon={Check}>
       Delivered

@@ -21,6 +21,7 @@ let node: Product;
 let surface: Surface;
 let calls: { method: string; path: string }[];
 let jobId: string;
+let databaseUrl: string;
 
 const urlOf = (path: string) =>
   node.url +
@@ -28,7 +29,7 @@ const urlOf = (path: string) =>
     .replace(/^\/jobs\/\[id\]/, "/jobs/[jobId]")
     .replace("[jobId]", jobId)
     .replace("[id]", restIdOf(schedule))
-    .replace(/\[.*\]/, "unknown");
+    .replace(/\[.*?\]/g, "unknown");
 
 /** A route's methods are those that it does not answer with 405. */
 async function discoverCalls() {
@@ -50,7 +51,8 @@ async function discoverCalls() {
 beforeAll(async () => {
   const bin = await installTarball();
   const env = await postgresEnv();
-  await withAccounts(env.DATABASE_URL, async (accounts) => {
+  databaseUrl = env.DATABASE_URL;
+  await withAccounts(databaseUrl, async (accounts) => {
     for (const role of roles.toReversed()) {
       await accounts.addUser({ email: `${role}@example.com`, password, role });
       tokens[role] = bearer((await accounts.createToken({ name: role, role })).token);
@@ -89,10 +91,10 @@ function verdictOf({ status, headers }: Awaited<ReturnType<typeof send>>) {
 }
 
 /** Those that take a schedule's or a queue's name get a real one. The rest refuse it, once past authorisation. */
-function callAction({ id, page }: Action, headers: RequestHeaders, actor = "") {
+function callAction({ id, page }: Action, headers: RequestHeaders, actor = "", args: unknown[] = [schedule]) {
   return send("POST", urlOf(page), { ...headers, "next-action": id, "content-type": "text/plain" }, [
     { id: randomBytes(16).toString("hex"), actor },
-    schedule,
+    ...args,
   ]);
 }
 
@@ -150,6 +152,156 @@ describe.each([
       const verdict = verdictOf(await send(method, urlOf(path), headers));
       expect.soft(verdict, `${method} ${path}`).toBe(verdictFor(role, needs(method, path)));
     }
+  });
+});
+
+describe("an operator who is limited to an owner", () => {
+  const range = { from: "2026-01-01", to: "2026-01-03" };
+  let limited: RequestHeaders;
+  const asAdmin = async (method: string, path: string, body?: unknown) =>
+    JSON.parse((await send(method, `${node.url}/api/${path}`, tokens.admin, body)).text || "null");
+
+  /** A schedule with a skipped tick, a failed job, a waiting job and an open backfill. */
+  async function workOf(name: string, owner: string | null) {
+    const path = `recurring/${restIdOf(name)}`;
+    const scheduledFor = "2026-01-05T00:00:00.000Z";
+    await asAdmin("PUT", path, { at: scheduledFor, job: "fail", owner });
+    const failed = (await asAdmin("POST", `${path}/trigger`)).jobId;
+    await expect.poll(() => asAdmin("GET", `jobs/${failed}`)).toMatchObject({ state: "Failed" });
+    const nobodyRuns = { cron: "0 0 1,2 1 *", job: "absent", queue: name, owner };
+    await asAdmin("PUT", path, nobodyRuns);
+    const waiting = (await asAdmin("POST", `${path}/trigger`)).jobId;
+    const { backfillId } = await asAdmin("POST", `${path}/backfill`, range);
+    await expect.poll(async () => (await asAdmin("GET", `jobs?schedule=${name}`)).items).toHaveLength(3);
+    return { name, path, scheduledFor, failed, waiting, backfillId, definition: nobodyRuns };
+  }
+  type Work = Awaited<ReturnType<typeof workOf>>;
+
+  /** Each write that an operator has, by its route and by its action, aimed at this work. */
+  function writesAt({ name, path, scheduledFor, failed, waiting, backfillId }: Work) {
+    const schedules = [{ names: [name] }, { filter: { q: name } }];
+    const jobs = [{ ids: [failed, waiting] }, { filter: { schedule: name } }];
+    const queue = `queues/${restIdOf(name)}`;
+    const routes: Record<string, [path: string, ...bodies: unknown[]]> = {
+      "recurring/[id]/trigger": [`${path}/trigger`, {}],
+      "recurring/[id]/disable": [`${path}/disable`, {}],
+      "recurring/[id]/enable": [`${path}/enable`, {}],
+      "replay-missed": ["replay-missed", { q: name }],
+      "recurring/[id]/replay": [`${path}/replay`, { scheduledFor }],
+      "backfills/[backfillId]/cancel": [`backfills/${backfillId}/cancel`, {}],
+      "recurring/[id]/backfill": [`${path}/backfill`, { from: "2025-01-01", to: "2025-01-03" }],
+      "trigger-schedules": ["trigger-schedules", ...schedules],
+      "disable-schedules": ["disable-schedules", ...schedules],
+      "enable-schedules": ["enable-schedules", ...schedules],
+      "queues/[id]/pause": [`${queue}/pause`, {}],
+      "queues/[id]/resume": [`${queue}/resume`, {}],
+      "jobs/[jobId]/cancel": [`jobs/${waiting}/cancel`, {}],
+      "jobs/[jobId]/retry": [`jobs/${failed}/retry`, {}],
+      "jobs/cancel": ["jobs/cancel", ...jobs],
+      "jobs/retry": ["jobs/retry", ...jobs],
+    };
+    const each = (selections: unknown[]) => selections.map((selection) => [selection, {}]);
+    const actions: Record<string, unknown[][]> = {
+      selectSchedules: each(schedules),
+      selectJobs: each(jobs),
+      triggerSchedule: [[name]],
+      triggerSchedules: each(schedules),
+      disableSchedule: [[name, {}]],
+      disableSchedules: each(schedules),
+      enableSchedule: [[name]],
+      enableSchedules: each(schedules),
+      replayTick: [[name, scheduledFor]],
+      replayMissedTicks: each(schedules),
+      beginBackfill: [[name, { from: "2024-01-01", to: "2024-01-03" }]],
+      cancelBackfill: [[backfillId]],
+      pauseQueue: [[name]],
+      resumeQueue: [[name]],
+      cancelJob: [[waiting]],
+      cancelJobs: each(jobs),
+      retryJob: [[failed]],
+      retryJobs: each(jobs),
+    };
+    return { routes, actions };
+  }
+
+  /** Gives the writes after which the audit log had grown. */
+  async function effectsOf(work: Work) {
+    const effects = new Set<string>();
+    const newest = async () => (await asAdmin("GET", "audit?pageSize=1")).items[0].id;
+    async function watch(write: string, sent: () => Promise<{ status: number }>) {
+      const before = await newest();
+      expect((await sent()).status, write).toBeLessThan(500);
+      if ((await newest()) !== before) effects.add(write);
+    }
+    const { routes, actions } = writesAt(work);
+    for (const [route, [path, ...bodies]] of Object.entries(routes)) {
+      for (const body of bodies) {
+        await watch(route, () => send("POST", `${node.url}/api/${path}`, limited, body));
+      }
+    }
+    for (const [name, calls] of Object.entries(actions)) {
+      const action = surface.actions.find((each) => each.name === name)!;
+      for (const args of calls) await watch(name, () => callAction(action, limited, "token:billing", args));
+    }
+    return [...effects];
+  }
+
+  beforeAll(async () => {
+    limited = bearer(
+      (
+        await withAccounts(databaseUrl, (accounts) =>
+          accounts.createToken({ name: "billing", role: "operator", owners: ["billing"] }),
+        )
+      ).token,
+    );
+  });
+
+  test("acts on that owner's work, by every write that an operator has but those on queues", async () => {
+    const own = await workOf("own", "billing");
+    const { routes, actions } = writesAt(own);
+    const forOperators = (needs: Record<string, policy.Needs>) =>
+      Object.keys(needs)
+        .filter((key) => needs[key] === "operator" && !key.startsWith("GET"))
+        .sort();
+    expect(
+      Object.keys(routes)
+        .map((route) => `POST /api/${route}`)
+        .sort(),
+    ).toEqual(forOperators(policy.requests));
+    expect(Object.keys(actions).sort()).toEqual(forOperators(policy.actions));
+
+    const effects = await effectsOf(own);
+    expect(effects).toEqual(
+      expect.arrayContaining([
+        "recurring/[id]/backfill",
+        "disable-schedules",
+        "jobs/cancel",
+        "cancelJobs",
+        "triggerSchedules",
+      ]),
+    );
+    expect(effects.filter((write) => /queue/i.test(write))).toEqual([]);
+  });
+
+  test.each([
+    { name: "foreign", owner: "search" },
+    { name: "nobodys", owner: null },
+  ])("reads $name work, and changes none of it", async ({ name, owner }) => {
+    const work = await workOf(name, owner);
+    const state = () =>
+      Promise.all([`${work.path}/history`, `backfills?name=${name}`].map((path) => asAdmin("GET", path)));
+    const before = await state();
+    expect(await effectsOf(work)).toEqual([]);
+
+    // The same again, where Enable and Resume would have something to undo.
+    await asAdmin("POST", `${work.path}/disable`);
+    await asAdmin("POST", `queues/${restIdOf(name)}/pause`);
+    expect(await effectsOf(work)).toEqual([]);
+    expect(await state()).toEqual(before);
+
+    const url = `${node.url}/api/${work.path}`;
+    expect((await send("PUT", url, limited, { ...work.definition, owner: "billing" })).status).toBe(403);
+    expect(JSON.parse((await send("GET", url, limited)).text)).toMatchObject({ owner, enabled: false });
   });
 });
 

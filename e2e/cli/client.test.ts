@@ -1,3 +1,4 @@
+import getPort from "get-port";
 import { afterAll, beforeAll, expect, inject, test } from "vitest";
 import { restIdOf } from "../../scheduler/rest-id.ts";
 import { createDatabase } from "../../test/postgres.ts";
@@ -191,4 +192,61 @@ test("without a server, it says how to reach one", async () => {
     exitCode: 1,
     stderr: expect.stringMatching(/No server answers.*--url/),
   });
+});
+
+test("queues are paused with a note and an end, and nodes and the timeline are shown", async () => {
+  expect((await run("pause", "default", "--note", "Migrating", "--until", "1h")).stdout).toMatch(
+    /^Paused default until/,
+  );
+  expect((await run("queues")).stdout).toMatch(/^default .*Paused by .* until .*: Migrating$/m);
+  expect((await run("resume", "default")).stdout).toBe("Resumed default.");
+  expect((await run("pause", "defualt")).stderr).toMatch(/No job or schedule uses a queue named defualt/);
+  expect((await run("nodes")).stdout).toMatch(/ Alive /);
+  expect((await run("timeline", "often")).stdout).toMatch(/^often .*\|o+$/m);
+});
+
+test("--all acts on what matches, and replay runs a tick that it skipped", async () => {
+  expect(await json("disable", "often", "--all")).toEqual({ affected: 1, unchanged: 0 });
+  const skipped = async () =>
+    (await json("history", "often")).items.find((entry: { skipped: boolean }) => entry.skipped);
+  await expect
+    .poll(async () => (await json("enable", "often", "--all"), await json("disable", "often"), skipped()))
+    .toBeDefined();
+  await run("enable", "often");
+  expect((await run("replay", "often", (await skipped()).scheduledFor, "--wait")).stdout).toMatch(
+    /is Completed/,
+  );
+});
+
+test("watch passes on output and status, reports both, and runs the command with no server to tell", async () => {
+  await product.api("PUT", `recurring/${restIdOf("elsewhere")}`, { cron: never, external: true });
+  const old = (await run("ping-url", "elsewhere")).stdout;
+  const url = (await run("ping-url", "elsewhere", "--rotate")).stdout;
+  const watch = (pingUrl: string) =>
+    spawn("watch", pingUrl, "--", "sh", "-c", "echo out; echo no space >&2; exit 3").exited;
+  const nobody = `http://127.0.0.1:${await getPort({ host: "127.0.0.1" })}/api/ping/a/secret`;
+  const ran = { exitCode: 3, stdout: "out" };
+  expect(await Promise.all([url, old, nobody].map(watch))).toEqual([
+    { ...ran, stderr: "no space" },
+    { ...ran, stderr: expect.stringMatching(/answered 404, so the URL is wrong or has been replaced\.$/) },
+    {
+      ...ran,
+      stderr: expect.stringMatching(/could not be reported: the request failed \(ECONNREFUSED\)\.$/),
+    },
+  ]);
+  expect((await json("history", "elsewhere")).items).toMatchObject([
+    { state: "Failed", error: { message: expect.stringMatching(/^It exited with status 3/) } },
+  ]);
+});
+
+test("a ping keeps the first 64 KB of its body, and a flood is refused", async () => {
+  const { pingUrl } = (
+    await product.api("PUT", `recurring/${restIdOf("flooded")}`, { cron: never, external: true })
+  ).body;
+  const { jobId } = await (
+    await fetch(pingUrl, { method: "POST", body: `${"a".repeat(1023)}\n`.repeat(200) })
+  ).json();
+  expect(await json("logs", jobId)).toHaveLength(64);
+  const statuses = await Promise.all(Array.from({ length: 100 }, async () => (await fetch(pingUrl)).status));
+  expect(new Set(statuses)).toEqual(new Set([200, 429]));
 });

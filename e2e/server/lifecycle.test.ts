@@ -6,6 +6,7 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { expect, onTestFinished, test } from "vitest";
 import { restIdOf } from "../../scheduler/rest-id.ts";
+import { startDatabaseProxy } from "../../test/database-proxy.ts";
 import { startPostgres } from "../../test/postgres.ts";
 import { enqueue, jobOn, jobsConfig, never } from "../support/jobs-config.ts";
 import { writeFiles } from "../support/project.ts";
@@ -182,4 +183,23 @@ test("trigger --wait finds the server by the PORT in .env, and follows its job t
     exitCode: 0,
     stdout: expect.stringMatching(/^Triggered .*\n.* attempt 1\n.* attempt 2\nJob \w+ is Completed.*$/),
   });
+});
+
+test("a worker's port serves its probes and metrics alone, and liveness outlasts the database", async () => {
+  const network = await startDatabaseProxy((await postgresEnv()).DATABASE_URL);
+  onTestFinished(network.close);
+  const schedules = [{ name: "often", owner: "billing", cron: "* * * * * *", command: "true" }];
+  const cwd = projectFolder({ "tickbook.schedules.json": JSON.stringify({ schedules }) });
+  const worker = tickbook(["worker", "--port", "0"], { cwd, env: { DATABASE_URL: network.url } });
+  const [url] = await worker.printed(/http:\/\/[\d.]+:\d+(?=\D)/);
+  const statuses = (...paths: string[]) =>
+    Promise.all(paths.map(async (path) => (await fetch(url + path)).status));
+
+  expect(await statuses("/api/health", "/api/live", "/api/jobs", "/recurring")).toEqual([200, 200, 404, 404]);
+  await expect
+    .poll(async () => (await fetch(`${url}/api/metrics`)).text())
+    .toMatch(/^tickbook_schedule_last_success_timestamp_seconds\{schedule="often",owner="billing"\} \d{10}/m);
+
+  await network.close();
+  await expect.poll(() => statuses("/api/health", "/api/live")).toEqual([503, 200]);
 });

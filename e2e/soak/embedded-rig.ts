@@ -12,11 +12,19 @@ const signalDeliveryMs = 100;
 export async function startEmbeddedRig(): Promise<Rig> {
   const site = new Site(undefined);
   let node: ClusterNode;
+  let hasEnded = false;
+
+  async function start(): Promise<void> {
+    node = await site.start(nodeOptions());
+    hasEnded = false;
+    void node.exited.then(() => (hasEnded = true));
+  }
 
   /** Only the node may open its directory. A copy made while it is frozen is what a crash would have left. */
   async function copyDirectory(): Promise<string> {
     const copy = join(site.folder, "copy");
     rmSync(copy, { recursive: true, force: true });
+    if (hasEnded) return join(site.folder, defaultDataDir);
     process.kill(node.pid, "SIGSTOP");
     try {
       await sleep(signalDeliveryMs);
@@ -31,15 +39,13 @@ export async function startEmbeddedRig(): Promise<Rig> {
     title: "The embedded database, one node; it is killed, and the database with it, in the first half",
     site,
     nodes: () => [node],
-    async start() {
-      node = await site.start(nodeOptions());
-    },
+    start,
     async strike(progress) {
       // A leak only shows in a process that lives on.
       if (progress >= 0.5) return [];
       await busyMoment();
       await kill(node);
-      node = await site.start(nodeOptions());
+      await start();
       return ["kill"];
     },
     async read(work) {

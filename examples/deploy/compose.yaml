@@ -26,9 +26,8 @@ services:
 
   worker:
     <<: *node
-    command: worker
-    healthcheck:
-      disable: true
+    # The port serves its health check alone, and is not published.
+    command: worker --port 3000
     environment:
       DATABASE_URL: postgres://tickbook:${POSTGRES_PASSWORD:?}@postgres:5432/tickbook
 

@@ -12,8 +12,9 @@ import { listStanding, spansIn, standingsOf, type TickedEntry } from "./spans.ts
 const mostToldApart = 100;
 
 function verdictOf({ external }: StoredSchedule, span: TickedEntry): Verdict {
-  if (span.wait)
+  if (span.wait) {
     return { outcome: "live", message: external ? awaitedPing : waitSentences[span.wait], entry: null };
+  }
   const entry = entryFromRow(span);
   return { outcome: span.outcome, message: sentenceOf(entry), entry };
 }

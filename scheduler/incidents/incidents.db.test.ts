@@ -224,6 +224,14 @@ test("what the first release had told is not told again after an upgrade", async
   await database.query(sql`insert into tickbook.incidents values ('shop', 'failing', 'backup', '', true)`);
   await migrate(database);
   expect(await lockTold(database, "shop")).toEqual([
-    { app: "shop", kind: "failing", subject: "backup", scheduleName: "backup", occurrence: "", open: true },
+    {
+      tellings: null,
+      app: "shop",
+      kind: "failing",
+      subject: "backup",
+      scheduleName: "backup",
+      occurrence: "",
+      open: true,
+    },
   ]);
 });

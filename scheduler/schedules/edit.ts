@@ -68,8 +68,9 @@ function audited(
   fieldsOf: (schedule: StoredSchedule) => Record<string, unknown> = auditedFields,
 ): Change | null {
   const changes = differences(fieldsOf(before), fieldsOf(after));
-  if (before.external && after.external && before.activePingKey !== after.activePingKey)
+  if (before.external && after.external && before.activePingKey !== after.activePingKey) {
     Object.assign(changes, changedPingUrl);
+  }
   if (Object.keys(changes).length === 0) return null;
   return { after: { ...after, revision: before.revision + 1 }, audit: { actor, action, changes } };
 }

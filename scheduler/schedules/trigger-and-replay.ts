@@ -17,11 +17,12 @@ interface ExtraRun {
 }
 
 export function assertRunsHere({ name, external }: StoredSchedule): void {
-  if (external)
+  if (external) {
     throw new TickbookError(
       "conflict",
       `${quoted(name)} only watches work that runs elsewhere, so Tickbook cannot run it.`,
     );
+  }
 }
 
 /** For locked schedules. Gives the jobs' ids. */

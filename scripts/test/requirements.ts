@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { findChromium, findProgram } from "../../test/programs.ts";
 
 export interface Requirement {
-  name: "postgresql" | "pgbouncer" | "nginx" | "openssl" | "chromium";
+  name: "postgresql" | "pgbouncer" | "nginx" | "openssl" | "curl" | "mcron" | "chromium";
   isMet(): boolean;
 }
 
@@ -13,6 +13,8 @@ const requirements: Requirement[] = [
   { name: "pgbouncer", isMet: () => Boolean(findProgram("pgbouncer")) },
   { name: "nginx", isMet: () => Boolean(findProgram("nginx")) },
   { name: "openssl", isMet: () => Boolean(findProgram("openssl")) },
+  { name: "curl", isMet: () => Boolean(findProgram("curl")) },
+  { name: "mcron", isMet: () => Boolean(findProgram("mcron")) },
   { name: "chromium", isMet: () => Boolean(findChromium()) || existsSync(chromium.executablePath()) },
 ];
 

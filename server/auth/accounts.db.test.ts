@@ -58,7 +58,7 @@ onBothDatabases((createCluster) => {
     expect(await findToken(database, token.slice(0, -1))).toBeUndefined();
 
     await jump("59m");
-    expect(await findToken(database, token)).toEqual({ name: "deploy", role: "operator" });
+    expect(await findToken(database, token)).toEqual({ name: "deploy", role: "operator", owners: null });
     const lastUsedAt = now();
     await jump("1m");
     expect(await findToken(database, token)).toBeUndefined();

@@ -30,6 +30,7 @@ onBothDatabases((createCluster) => {
     const guard = await start();
     expect(await guard.identify(new Headers(local))).toEqual({
       kind: "local",
+      owners: null,
       actor: "local",
       role: "admin",
     });
@@ -53,7 +54,12 @@ onBothDatabases((createCluster) => {
     await start({ TICKBOOK_ADMIN_EMAIL: email, TICKBOOK_ADMIN_PASSWORD_FILE: file }, "0.0.0.0");
 
     const guard = await start({ ...firstAdmin, TICKBOOK_ADMIN_PASSWORD: "a later password" }, "0.0.0.0");
-    expect(await guard.identify(await signIn(guard))).toEqual({ kind: "user", actor: email, role: "admin" });
+    expect(await guard.identify(await signIn(guard))).toEqual({
+      kind: "user",
+      owners: null,
+      actor: email,
+      role: "admin",
+    });
   });
 
   test("changing one's password ends every other session", async () => {

@@ -122,8 +122,9 @@ export async function removeUser(
   const { email, force } = parse(requests.removalSchema, request, "The removal");
   return inTurn(database, async (session, users) => {
     const user = find(users, email);
-    if (user.role === "admin" && !(force && users.filter(({ hasPassword }) => hasPassword).length === 1))
+    if (user.role === "admin" && !(force && users.filter(({ hasPassword }) => hasPassword).length === 1)) {
       assertAnotherAdmin(users, user);
+    }
     await stored.deleteUser(session, email);
     await audit(session, {
       actor,

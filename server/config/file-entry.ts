@@ -40,8 +40,9 @@ function optionsOf(
 ): Record<string, unknown> {
   if (!isObject(work)) return { [mainKey]: work, ...own };
   if ("name" in work) refuse('"name" belongs to the schedule. Its job type takes the same name.');
-  if ("secrets" in work)
+  if ("secrets" in work) {
     refuse('"secrets" is for code. Here, write { "fromEnv": "NAME" } in a secret\'s place.');
+  }
   return { ...work, ...own };
 }
 

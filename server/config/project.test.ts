@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { rm, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { folderWith } from "../../test/folder.ts";
 import { jobContext } from "../../test/job-context.ts";
 import { loadProject } from "./project.ts";
@@ -176,5 +176,35 @@ describe("the schedules file", () => {
 
     await rm(join(cwd, file));
     await expect(project.reloadDeclarations()).rejects.toThrow("there is no such file");
+  });
+});
+
+describe("alerts in the schedules file", () => {
+  const alerting = (alerts: object) => ({
+    [file]: JSON.stringify({ publicUrl: "https://example.com", alerts, schedules: [] }),
+  });
+  const routed = alerting({
+    routes: [{ match: { owner: "billing" }, slackUrl: { fromEnv: "BILLING_SLACK" } }],
+  });
+
+  test("need no config, and take secrets from the environment", async () => {
+    vi.stubEnv("BILLING_SLACK", "https://example.com/hook");
+    expect((await load(routed)).options).toMatchObject({
+      publicUrl: "https://example.com",
+      alerts: { routes: [{ slackUrl: "https://example.com/hook" }] },
+    });
+  });
+
+  test("name a variable that is missing, and never the value of one that is wrong", async () => {
+    await expect(load(routed)).rejects.toThrow(/takes the variable BILLING_SLACK, which is not set/);
+    vi.stubEnv("BILLING_SLACK", "hunter2");
+    await expect(load(routed)).rejects.toThrow(/^(?!.*hunter2).*slackUrl.*must be an http or https URL/s);
+  });
+
+  test("are refused where the config has its own", async () => {
+    const config = 'export default { alerts: { webhookUrl: "https://example.com" } };';
+    await expect(
+      load({ ...alerting({ slackUrl: "https://example.com" }), "tickbook.config.mjs": config }),
+    ).rejects.toThrow(/alerts/);
   });
 });

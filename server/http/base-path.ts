@@ -4,8 +4,9 @@ import { TickbookError } from "../../scheduler/errors.ts";
 export function readBasePath(given: string = ""): string {
   const segments = given.trim().split("/").filter(Boolean);
   // It is written into scripts, styles and patterns as it is.
-  if (segments.every((segment) => /^[\w~-][\w.~-]*$/.test(segment)))
+  if (segments.every((segment) => /^[\w~-][\w.~-]*$/.test(segment))) {
     return segments.map((segment) => `/${segment}`).join("");
+  }
   throw new TickbookError(
     "invalid_config",
     `The base path must be a path such as /ops/tickbook, of letters, digits and - _ . ~, and not ${JSON.stringify(given)}.`,

@@ -39,8 +39,9 @@ async function answerTo(
 export function serveProbes(probed: Probed): RequestHandler {
   return async (request, response) => {
     const answer = await answerTo(request, probed).catch((error: unknown) => {
-      if (problemOf(error).code === "internal")
+      if (problemOf(error).code === "internal") {
         probed.logger.error({ err: error }, "Could not answer a probe");
+      }
       return problemResponse(error);
     });
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());

@@ -43,8 +43,9 @@ function writeCopy(folder: string, basePath: string): void {
 
 function copyWritable(from: string, to: string): void {
   const found = statSync(from, { throwIfNoEntry: false });
-  if (found?.isDirectory())
+  if (found?.isDirectory()) {
     return readdirSync(from).forEach((name) => copyWritable(join(from, name), join(to, name)));
+  }
   if (!found || /\.(map|nft\.json)$/.test(from)) return;
   mkdirSync(dirname(to), { recursive: true });
   writeFileSync(to, readFileSync(from));
@@ -56,8 +57,9 @@ function keepFresh(folder: string): void {
     join(".next", path),
   );
   const touch = (): void => {
-    for (const path of [".", "node_modules", ...entries])
+    for (const path of [".", "node_modules", ...entries]) {
       lutimes(join(folder, path), new Date(), new Date(), () => {});
+    }
   };
   setInterval(touch, dayMs / 2).unref();
 }

@@ -6,7 +6,7 @@ function refusingReads(ok: boolean): Tickbook {
   const refuse = () => Promise.reject(new Error("The disk is full"));
   return {
     system: { health: async () => ({ ok, database: "ok" }), incidentCounts: refuse },
-    schedules: { counts: refuse },
+    schedules: { counts: refuse, vitals: refuse },
     queues: { list: refuse },
   } as unknown as Tickbook;
 }

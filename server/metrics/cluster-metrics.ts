@@ -71,8 +71,9 @@ export async function clusterMetrics(tickbook: Tickbook): Promise<Registry> {
     const series = gauge(`schedule_${name}`, help, "schedule", "owner");
     for (const schedule of vitals.schedules) {
       const value = read(schedule);
-      if (value !== undefined)
+      if (value !== undefined) {
         series.set({ schedule: schedule.name, owner: schedule.owner ?? "" }, Number(value));
+      }
     }
   }
 

@@ -14,8 +14,9 @@ test("it has the validators' own limits and defaults", () => {
     in: "query",
     schema: { type: "integer", minimum: 1, maximum: 500, default: 50 },
   });
-  const { put } = document.paths["/api/recurring/{id}"];
-  expect(put.requestBody.content["application/json"].schema.required).toEqual(["job"]);
+  const { post } = document.paths["/api/jobs"];
+  expect(post.requestBody.content["application/json"].schema.required).toEqual(["job"]);
+  expect(document.paths["/api/recurring/{id}"].put.requestBody.required).toBe(true);
   expect(document.paths["/api/recurring/{id}/disable"].post.requestBody.required).toBe(false);
 });
 

@@ -35,8 +35,9 @@ async function rowsOf(
   const names = jobs.flatMap(({ scheduleName }) => scheduleName ?? []);
   const ownerOf = new Map<string | null, string>();
   for (const owner of owners ?? []) {
-    for (const name of (await tickbook.schedules.select({ filter: { names, owner } })).names)
+    for (const name of (await tickbook.schedules.select({ filter: { names, owner } })).names) {
       ownerOf.set(name, owner);
+    }
   }
   return jobs.map(({ input, result, error, checkpoint, ...job }) => ({
     ...job,

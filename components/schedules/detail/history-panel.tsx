@@ -22,8 +22,9 @@ function Replay({ entry, schedule }: { entry: Entry; schedule: ScheduleRow }): R
   const { replay } = useScheduleActions(schedule);
   const { open } = useDialogs();
   const isFold = entry.lastScheduledFor !== null;
-  if (schedule.external)
+  if (schedule.external) {
     return entry.replayed && <span className="py-1.5 text-xs text-muted">Pinged late</span>;
+  }
   if (entry.replayed && !isFold) return <span className="py-1.5 text-xs text-muted">Replayed</span>;
   const action = (): unknown =>
     isFold ? open(<ReplayDialog fold={entry} schedule={schedule} />) : replay(entry.scheduledFor);

@@ -106,12 +106,13 @@ export function useBulkActions<Found>(selection: Selection, rows: Rows<Found>): 
         // On a slow link the operator may have moved on.
         if (!found || location.href !== address) return;
         const keys = keysOf(found);
-        if (keys.length === 0)
+        if (keys.length === 0) {
           return void toast(
             owners
               ? "Nothing that was selected is yours to act on"
               : "Nothing that was selected is in the list any more",
           );
+        }
         const progress = { sent: 0, affected: 0, unchanged: 0 };
         const perform = (action: BulkAction): Promise<boolean> => performOn(keys, progress, action);
         const subject = counted(keys.length, noun) + (owners ? " of yours" : "");

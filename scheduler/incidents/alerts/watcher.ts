@@ -72,8 +72,9 @@ export class Watcher {
       if (await isInFlux(session, unresolvable)) return { result: "held", nextInMs };
     }
     await saveTold(session, app, routing.changed, routing.gone);
-    if (hasNews)
+    if (hasNews) {
       await queueAlerts(session, app, await writeLetters(session, routing.mailings, settings, now));
+    }
     return { result: hasNews ? "queued" : "quiet", nextInMs };
   }
 

@@ -30,6 +30,13 @@ test("its output is the log", async () => {
   expect(lines.toSorted()).toEqual(["info /", "info é", "warn no newline"]);
 });
 
+test("okExitCodes are successes, and with failOnOutput any output is a failure", async () => {
+  expect((await run({ command: "exit 1", okExitCodes: [0, 1] })).outcome).toEqual({ exitCode: 1 });
+  expect((await run({ command: "exit 2", okExitCodes: [0, 1] })).outcome.message).toMatch(/status 2/);
+  expect((await run({ command: "true", failOnOutput: true })).outcome).toEqual({ exitCode: 0 });
+  expect((await run({ command: "echo disk full", failOnOutput: true })).outcome.message).toMatch(/disk full/);
+});
+
 test("a list of arguments meets no shell", async () => {
   expect((await run({ command: ["echo", "$HOME; *"] })).lines).toEqual(["info $HOME; *"]);
 });

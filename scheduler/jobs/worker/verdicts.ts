@@ -67,8 +67,9 @@ export function interrupted(failOnCrash: boolean): Verdict {
 
 /** Its lease has lapsed. `crashes` are the earlier ones. */
 export function lapsed({ node, crashes, failOnCrash, wasWaiting }: LapsedJob): Verdict {
-  if (node === externalWork)
+  if (node === externalWork) {
     return { state: "Failed", attemptOutcome: "failed", error: JSON.stringify(noEndReported) };
+  }
   if (wasWaiting) return { state: "Enqueued", isDropped: true };
   const isLast = crashes >= mostRescues;
   const message = `The lease lapsed: the node ${node} crashed, froze or lost the database.${isLast ? ` The job had been rescued ${mostRescues} times already.` : ""}`;

@@ -183,6 +183,19 @@ onBothDatabases((createCluster) => {
     ]);
   });
 
+  test("a pause with an end lifts itself, and keeps its note until then", async () => {
+    const { start, advance } = await createCluster();
+    const job = defineJob({ name: "noop", run() {} });
+    const { queues, jobs } = await start({ jobs: [job] });
+    await queues.pause("default", { note: "Migrating", until: "2026-01-05T00:02:00Z" });
+    const { jobId } = await jobs.enqueue(job);
+    await advance("119s");
+    expect(await queues.list()).toMatchObject([{ depth: 1, paused: true, pausedNote: "Migrating" }]);
+    await advance("2s");
+    expect(await jobs.get(jobId)).toMatchObject({ state: "Completed" });
+    expect((await queues.list()).filter(({ paused }) => paused)).toEqual([]);
+  });
+
   test("a paused queue is not claimed from, until it is resumed", async () => {
     const { start, advance } = await createCluster();
     const node = await start({ jobs: [noop] });

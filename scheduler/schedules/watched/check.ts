@@ -29,8 +29,9 @@ export function checkWatched(fields: z.output<typeof definitionSchema>): Payload
         ]
       : [],
   );
-  if (name === undefined)
+  if (name === undefined) {
     faults.push({ field: "name", code: "invalid_name", message: "An external schedule needs a name." });
+  }
   if (faults.length > 0) throw refusal(faults);
   return { job, queue, input: null };
 }

@@ -16,8 +16,9 @@ export function pingUrlOf(
 }
 
 export function assertWatched({ name, external }: StoredSchedule): void {
-  if (!external)
+  if (!external) {
     throw new TickbookError("conflict", `${quoted(name)} is not external, so it takes no pings.`);
+  }
 }
 
 export function rotatingPingKey(actor: string): Decide {

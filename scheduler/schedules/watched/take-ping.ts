@@ -116,8 +116,9 @@ async function record(
 ): Promise<PingReceipt> {
   const { session } = writer;
   const { timing, error } = resolve(locked);
-  if (error)
+  if (error) {
     throw new TickbookError("unavailable", `This node cannot tell the schedule's ticks: ${error.message}`);
+  }
   const now = (await readNow(session)).getTime();
   const schedule = await settleMissed(writer, locked, timing, now);
   const place = placeOf(timing, schedule.cursor.getTime(), now);

@@ -19,8 +19,9 @@ function callbackUrlFor(request: Request): string {
 }
 
 async function take(request: Request, step: Step, cookieSeconds?: number): Promise<Response> {
-  if ("cookie" in step)
+  if ("cookie" in step) {
     (await cookies()).set({ ...step.cookie, ...cookieOptions(request), maxAge: cookieSeconds });
+  }
   const to =
     "to" in step
       ? step.to

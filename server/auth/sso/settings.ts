@@ -35,10 +35,12 @@ function readGrants(text: string, context: z.RefinementCtx): GroupGrant[] {
       );
     }
     const owners = limit?.split("+").map((owner) => owner.trim()) ?? null;
-    if (owners && role !== "operator")
+    if (owners && role !== "operator") {
       return refuse(`can limit only the role operator to owners, and not ${role}`);
-    if (owners?.some((owner) => !nameSchema.safeParse(owner).success))
+    }
+    if (owners?.some((owner) => !nameSchema.safeParse(owner).success)) {
       return refuse(`needs an owner's name after ${group}=operator:`);
+    }
     grants.push({ group, role: role as Grant["role"], owners });
   }
   return grants;

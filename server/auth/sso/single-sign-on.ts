@@ -73,8 +73,9 @@ export class SingleSignOn {
   async finish(sealed: string | undefined, search: string): Promise<Step> {
     const pending = await this.#sessions.unseal<Pending & { next: string; endsAt: number }>(sealed);
     return this.#orRefusal(pending?.next, async () => {
-      if (pending?.state !== new URLSearchParams(search).get("state") || pending.endsAt < Date.now())
+      if (pending?.state !== new URLSearchParams(search).get("state") || pending.endsAt < Date.now()) {
         throw new SsoRefusal("stale");
+      }
       const identity = await this.#provider.finish(pending, search);
       const { issuer, subject, isVerified, lastsMs } = identity;
       const grant = grantFor(this.#settings, identity.groups);
@@ -121,8 +122,9 @@ export class SingleSignOn {
 
     if (now - triedAt >= (isBeingChecked ? longestCheckMs : Math.min(recheckMs, retryAfterMs))) {
       const claimed = JSON.stringify({ ...vouched, triedAt: now, isBeingChecked: true });
-      if (await swapSso(this.#database, sessionId, stored, claimed))
+      if (await swapSso(this.#database, sessionId, stored, claimed)) {
         return this.#recheck(sessionId, vouched, claimed);
+      }
     } else if (isBeingChecked) {
       await setTimeout(100);
     } else {

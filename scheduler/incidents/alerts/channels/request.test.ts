@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { startReceiver } from "../../../test/receiver.ts";
+import { startReceiver } from "../../../../test/receiver.ts";
 import { callUrl } from "./request.ts";
 
 test.each([
