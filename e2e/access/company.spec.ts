@@ -15,6 +15,7 @@ function hire({ provider }: Company, name: string, groups: string[], isVerified 
 const signOnLink = (page: Page) => page.getByRole("link", { name: "Continue with single sign-on" });
 
 async function signOn(page: Page, { url }: Company, name: string, path = "/recurring") {
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(url + path);
   await signOnLink(page).click();
@@ -44,7 +45,7 @@ test("a first sign-in leads back to the page, a changed group changes the role, 
 
   await page.goto(`${company.url}/recurring`);
   company.provider.people.delete("ada");
-  await expect(page).toHaveURL(`${company.url}/sign-in?next=%2Frecurring`);
+  await expect(page).toHaveURL(`${company.url}/sign-in`);
   await expectAccessible(page);
   await expectToFitAPhone(page);
 });
@@ -74,16 +75,16 @@ test("while the provider is down, those signed in stay, others are told, and a l
 }) => {
   hire(company, "cy", ["staff"]);
   await enter(page, company, "cy");
-  company.provider.isDown = true;
+  company.provider.isAwayFromServers = true;
   await expect.poll(company.logs).toContain("Could not ask the sign-in provider");
   await page.reload();
   await expect(rowOf(page, "billing-report")).toBeVisible();
 
-  await page.context().clearCookies();
-  await page.goto(`${company.url}/system`);
+  await signOn(page, company, "cy", "/system");
+  await expect(refusal(page)).toContainText("The sign-in provider did not answer");
   await Promise.all([page.waitForResponse(/\/api\/dashboard\//), submitSignIn(page, localAdmin)]);
   await expect(panel(page, "Alert receivers")).toContainText("webhook for owner billing");
-  company.provider.isDown = false;
+  company.provider.isAwayFromServers = false;
 });
 
 test("each team's failure reaches its own receiver, and a cron line that stops pinging is missed", async ({

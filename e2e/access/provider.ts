@@ -18,7 +18,7 @@ export async function startProvider() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const state = { people: new Map<string, Person>(), isDown: false };
+  const state = { people: new Map<string, Person>(), isAwayFromServers: false };
 
   function serve(redirectUri: string): void {
     const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -45,7 +45,8 @@ export async function startProvider() {
     });
     const handle = provider.callback();
     server.on("request", async (request, response) => {
-      if (state.isDown) return void response.writeHead(503).end();
+      if (state.isAwayFromServers && /^\/(token|me)/.test(request.url!))
+        return void response.writeHead(503).end();
       if (!request.url!.startsWith("/interaction/")) return handle(request, response);
       if (request.method === "GET") {
         const form =

@@ -292,12 +292,12 @@ describe("an operator who is limited to an owner", () => {
       Promise.all([`${work.path}/history`, `backfills?name=${name}`].map((path) => asAdmin("GET", path)));
     const before = await state();
     expect(await effectsOf(work)).toEqual([]);
+    expect(await state()).toEqual(before);
 
     // The same again, where Enable and Resume would have something to undo.
     await asAdmin("POST", `${work.path}/disable`);
     await asAdmin("POST", `queues/${restIdOf(name)}/pause`);
     expect(await effectsOf(work)).toEqual([]);
-    expect(await state()).toEqual(before);
 
     const url = `${node.url}/api/${work.path}`;
     expect((await send("PUT", url, limited, { ...work.definition, owner: "billing" })).status).toBe(403);

@@ -186,14 +186,6 @@ test("a backfill is previewed first, and why, account and book then tell of its 
 });
 
 // Last, since it stops the server.
-test("without a server, it says how to reach one", async () => {
-  await product.stop();
-  expect(await run("list")).toMatchObject({
-    exitCode: 1,
-    stderr: expect.stringMatching(/No server answers.*--url/),
-  });
-});
-
 test("queues are paused with a note and an end, and nodes and the timeline are shown", async () => {
   expect((await run("pause", "default", "--note", "Migrating", "--until", "1h")).stdout).toMatch(
     /^Paused default until/,
@@ -249,4 +241,12 @@ test("a ping keeps the first 64 KB of its body, and a flood is refused", async (
   expect(await json("logs", jobId)).toHaveLength(64);
   const statuses = await Promise.all(Array.from({ length: 100 }, async () => (await fetch(pingUrl)).status));
   expect(new Set(statuses)).toEqual(new Set([200, 429]));
+});
+
+test("without a server, it says how to reach one", async () => {
+  await product.stop();
+  expect(await run("list")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/No server answers.*--url/),
+  });
 });

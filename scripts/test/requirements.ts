@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { findChromium, findProgram } from "../../test/programs.ts";
 
 export interface Requirement {
-  name: "postgresql" | "pgbouncer" | "nginx" | "openssl" | "curl" | "mcron" | "chromium";
+  name: "postgresql" | "pgbouncer" | "nginx" | "openssl" | "curl" | "mcron" | "prometheus" | "chromium";
   isMet(): boolean;
 }
 
@@ -15,6 +15,7 @@ const requirements: Requirement[] = [
   { name: "openssl", isMet: () => Boolean(findProgram("openssl")) },
   { name: "curl", isMet: () => Boolean(findProgram("curl")) },
   { name: "mcron", isMet: () => Boolean(findProgram("mcron")) },
+  { name: "prometheus", isMet: () => Boolean(findProgram("promtool")) },
   { name: "chromium", isMet: () => Boolean(findChromium()) || existsSync(chromium.executablePath()) },
 ];
 

@@ -51,7 +51,11 @@ export const stages: Stage[] = [
   build,
   { name: "sql", command: ["jiti", "scripts/check-sql/main.ts"] },
   { ...vitest("database"), needs: ["postgresql", "pgbouncer", "openssl"] },
-  { ...vitest("processes"), afterBuild: true, needs: ["postgresql", "nginx", "openssl", "curl"] },
+  {
+    ...vitest("processes"),
+    afterBuild: true,
+    needs: ["postgresql", "nginx", "openssl", "curl", "prometheus"],
+  },
   { ...browser, afterBuild: true, needs: ["postgresql", "chromium", "nginx", "mcron"] },
   { ...vitest("cluster"), afterBuild: true, needs: ["postgresql", "pgbouncer"] },
   { name: "lint", command: ["eslint", "--max-warnings=0"] },

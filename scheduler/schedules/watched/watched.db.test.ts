@@ -84,7 +84,8 @@ onBothDatabases((createCluster) => {
     await advance("10m");
     const { jobId } = await ping({ signal: "start", run: "a" });
     await jump("24h");
-    await advance("30m");
+    // A node judges leases only while its own heartbeat is regular.
+    for (let beat = 0; beat < 4; beat++) await advance("3m");
     expect(await node.jobs.get(jobId!)).toMatchObject({ state: "Failed", error: { name: "NoEndError" } });
     await ping({ run: "a" });
     expect(await node.jobs.get(jobId!)).toMatchObject({ state: "Completed", error: null });
@@ -110,7 +111,7 @@ onBothDatabases((createCluster) => {
     await node.schedules.upsert({ ...backup, grace: "3m" });
     await expect(ping({ key: old })).rejects.toMatchObject({ code: "not_found" });
     const { jobId } = await ping({ key, log: `curl /api/ping/x/${key}` });
-    expect(JSON.stringify([await node.system.audit(), await node.jobs.logs(jobId!)])).not.toMatch(
+    expect(JSON.stringify([await node.audit.list(), await node.jobs.logs(jobId!)])).not.toMatch(
       new RegExp(`${old}|${key}`),
     );
   });
