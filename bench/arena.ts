@@ -31,9 +31,11 @@ export interface Seat {
   /** Also leaves the database as autovacuum and the checkpointer would in a while. */
   prepare: Run;
   measure: Run;
+  /** The same seat, reached by another way. */
+  through(url: string): Pick<Seat, "measure">;
 }
 
-const longestProcessMs = 600_000;
+const longestProcessMs = 1_200_000;
 // Once these files are in the cache, a process need not load Node's TypeScript compiler, whose 50 MB are nobody's.
 const env = { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache") };
 
@@ -103,6 +105,17 @@ export class Arena {
     const databaseUrl = await createDatabase(this.#server.url, template && nameOf(template));
     const place = { contender, databaseUrl, folder: folderFor(databaseUrl), before: this.options.before };
     const { profile, statements: showStatements } = this.options;
+    const through = (url: string): Pick<Seat, "measure"> => ({
+      async measure(workload, parameters) {
+        const name = `--cpu-prof-name=${contender}-${workload}-${Date.now()}.cpuprofile`;
+        const flags = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`, name] : [];
+        const { result, statements } = await watchStatements(databaseUrl, () =>
+          runProcess({ ...place, databaseUrl: url, workload, parameters }, flags),
+        );
+        if (showStatements) console.error(describeStatements(statements));
+        return result;
+      },
+    });
     return {
       databaseUrl,
       async prepare(workload, parameters) {
@@ -110,15 +123,8 @@ export class Arena {
         await settle(databaseUrl);
         return result;
       },
-      async measure(workload, parameters) {
-        const name = `--cpu-prof-name=${contender}-${workload}-${Date.now()}.cpuprofile`;
-        const flags = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`, name] : [];
-        const { result, statements } = await watchStatements(databaseUrl, () =>
-          runProcess({ ...place, workload, parameters }, flags),
-        );
-        if (showStatements) console.error(describeStatements(statements));
-        return result;
-      },
+      ...through(databaseUrl),
+      through,
     };
   }
 

@@ -29,6 +29,8 @@ const seed = `
   update tickbook.schedules s
   set entry_count = h.seq, last_run_seq = h.seq, last_run_at = h.created_at, last_job_id = h.job_id
   from tickbook.history h where h.schedule_id = s.id and h.seq = ${entriesEach};
+  insert into tickbook.failed_runs (schedule_name)
+  select name from tickbook.schedules s join tickbook.jobs j on j.id = s.last_job_id and j.state = 'Failed';
   select setval('tickbook.jobs_id_seq', max(id)) from tickbook.jobs`;
 
 async function makeTemplate(arena: Arena, count: number): Promise<string> {

@@ -22,7 +22,9 @@ if (chosen.length === 0) {
   process.exit(1);
 }
 
-await (chosen.some(({ name }) => name === "dashboard" || name === "book") ? ensureBuild() : ensureLibrary());
+await (chosen.some(({ name }) => ["dashboard", "list", "book", "crowd"].includes(name))
+  ? ensureBuild()
+  : ensureLibrary());
 const arena = await Arena.open(options);
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.on(signal, () => void arena.close().finally(() => process.exit(1)));

@@ -4,9 +4,13 @@ export interface Statement {
   query: string;
   calls: number;
   ms: number;
+  planningMs: number;
 }
 
-export const statementSettings = ["shared_preload_libraries=pg_stat_statements"];
+export const statementSettings = [
+  "shared_preload_libraries=pg_stat_statements",
+  "pg_stat_statements.track_planning=on",
+];
 
 /** Counts what one database executes during `work`, by asking from another. The costliest come first. */
 export async function watchStatements<Result>(
@@ -19,7 +23,7 @@ export async function watchStatements<Result>(
     await sql`select pg_stat_statements_reset(0, ${database}, 0)`;
     const result = await work();
     const statements = await sql<Statement[]>`
-      select query, calls::integer, total_exec_time as ms
+      select query, calls::integer, total_plan_time + total_exec_time as ms, total_plan_time as "planningMs"
       from pg_stat_statements where dbid = ${database} order by ms desc`;
     return { result, statements };
   } finally {
@@ -34,9 +38,9 @@ export function totalCalls(statements: Statement[]): number {
 export function describeStatements(statements: Statement[]): string {
   return statements
     .slice(0, 8)
-    .map(({ query, calls, ms }) => {
+    .map(({ query, calls, ms, planningMs }) => {
       const opening = query.trim().replaceAll(/\s+/g, " ").slice(0, 110);
-      return `${ms.toFixed(1).padStart(12)} ms ${String(calls).padStart(6)} × ${opening}`;
+      return `${ms.toFixed(1).padStart(12)} ms (${planningMs.toFixed(1).padStart(6)} planning) ${String(calls).padStart(6)} × ${opening}`;
     })
     .join("\n");
 }

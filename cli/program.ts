@@ -4,6 +4,7 @@ import { accountCommand } from "./commands/account.ts";
 import { adoptCommand } from "./commands/adopt.ts";
 import { alertsCommand } from "./commands/alerts.ts";
 import { backfillCommand, backfillsCommand } from "./commands/backfill.ts";
+import { backupCommand } from "./commands/backup.ts";
 import { bookCommand } from "./commands/book.ts";
 import { calendarCommand } from "./commands/calendar.ts";
 import { cancelCommand } from "./commands/cancel.ts";
@@ -74,7 +75,7 @@ export function createProgram(): Command {
       backfillsCommand(),
     ],
     "Manage access:": [userCommand(), tokenCommand()],
-    "Manage the database:": [migrateCommand(), copyCommand(), adoptCommand()],
+    "Manage the database:": [migrateCommand(), backupCommand(), copyCommand(), adoptCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) program.addCommand(command.helpGroup(heading));

@@ -4,7 +4,15 @@ export interface RawResult {
   rows: unknown[][];
 }
 
-export type Execute = (text: string, values: unknown[]) => Promise<RawResult>;
+export interface StatementOptions {
+  /**
+   * For a statement that a node sends over and over, one at a time, and that costs more to plan than to run. Its plan
+   * may be kept, so it must be good for any values, and for tables of any size once sequential scans are ruled out.
+   */
+  keepsPlan?: boolean;
+}
+
+export type Execute = (text: string, values: unknown[], options?: StatementOptions) => Promise<RawResult>;
 
 export interface Listener {
   onMessage(payload: string): void;
@@ -32,6 +40,8 @@ export interface Connection {
   renew?(): void;
   /** Replaces any earlier listener. Absent where no other process could be notifying. */
   listen?(channel: string, listener: Listener): Promise<void>;
+  /** For an embedded database in a directory: writes a new data directory that holds it as it now is. */
+  backUp?(target: string): Promise<void>;
   close(): Promise<void>;
 }
 

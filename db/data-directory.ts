@@ -4,14 +4,14 @@ import {
   existsSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readFileSync,
   rmSync,
   statfsSync,
   writeFileSync,
 } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { DatabaseError } from "./connection.ts";
+import { sync, walk } from "./disk.ts";
 
 /** PostgreSQL's files change format with each major version, so raising this needs a tested conversion. */
 export const embeddedMajorVersion = "19";
@@ -49,15 +49,6 @@ function makePrivate(path: string, isFolder: boolean): void {
   }
 }
 
-function makeAllPrivate(folder: string): void {
-  makePrivate(folder, true);
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) makeAllPrivate(path);
-    else if (entry.isFile()) makePrivate(path, false);
-  }
-}
-
 /** PGlite takes no lock of its own. The operating system releases this one when the process dies. */
 async function lock(directory: string): Promise<number> {
   const tryLock = await loadTryLock();
@@ -82,6 +73,7 @@ class DataDirectoryLockedError extends DatabaseError {
 
 export async function takeDataDirectory(path: string): Promise<DataDirectory> {
   const directory = resolve(path);
+  const isNew = !existsSync(directory);
   const descriptor = await lock(directory);
   const databasePath = join(directory, "database");
   const versionFile = join(databasePath, "PG_VERSION");
@@ -89,7 +81,10 @@ export async function takeDataDirectory(path: string): Promise<DataDirectory> {
   // A first start that was killed leaves half a database, which has never held data.
   const unfinishedMark = join(directory, "initialising");
   if (existsSync(unfinishedMark)) rmSync(databasePath, { recursive: true, force: true });
-  if (!existsSync(databasePath)) writeFileSync(unfinishedMark, "");
+  if (!existsSync(databasePath)) {
+    writeFileSync(unfinishedMark, "");
+    sync(directory, true);
+  }
 
   const version = existsSync(versionFile) ? readFileSync(versionFile, "utf8").trim() : embeddedMajorVersion;
   if (version !== embeddedMajorVersion) {
@@ -105,8 +100,12 @@ export async function takeDataDirectory(path: string): Promise<DataDirectory> {
   return {
     databasePath,
     markInitialised() {
-      makeAllPrivate(databasePath);
+      walk(databasePath, makePrivate);
+      // PostgreSQL syncs what it changes. Its first files, and those of a copy or an earlier release, never were.
+      walk(databasePath, sync);
       rmSync(unfinishedMark, { force: true });
+      sync(directory, true);
+      if (isNew) sync(dirname(directory), true);
     },
     hasRoom() {
       const { bavail, bsize } = statfsSync(directory);

@@ -1,4 +1,4 @@
-import type { Connection, Execute, TransactionOptions } from "./connection.ts";
+import type { Connection, Execute, StatementOptions, TransactionOptions } from "./connection.ts";
 import { currentDeadline } from "./deadline.ts";
 import { drizzle, DrizzleQueryError, sql, type PgRemoteDatabase, type SQL } from "./drizzle.ts";
 import { readRows } from "./rows.ts";
@@ -9,14 +9,15 @@ export interface Session {
   /** The time, as SQL: the database's clock, or the one that a test injected. */
   readonly now: SQL;
   /** Keys come in camelCase, instants as Dates, and 64-bit integers as text. */
-  query<Row = never>(statement: SQL): Promise<Row[]>;
+  query<Row = never>(statement: SQL, options?: StatementOptions): Promise<Row[]>;
   /** For a statement that always gives one row. */
   one<Row>(statement: SQL): Promise<Row>;
   /** Runs a statement that is written with Drizzle's builder, as ordinary ones are. */
   run<Result>(build: (orm: PgRemoteDatabase) => PromiseLike<Result>): Promise<Result>;
 }
 
-export interface Database extends Session, Pick<Connection, "kind" | "renew" | "listen" | "close"> {
+export interface Database
+  extends Session, Pick<Connection, "kind" | "renew" | "listen" | "backUp" | "close"> {
   /**
    * `work` is run again after a deadlock, so it must have no effect outside the session. If this throws, nothing was
    * changed, unless the error is an `Outage` that `mayHaveCommitted`.
@@ -49,14 +50,14 @@ async function retryingDeadlocks<Result>(work: () => Promise<Result>): Promise<R
 }
 
 export function ormOn(execute: Execute): PgRemoteDatabase {
-  return drizzle(execute, { casing: "snake_case" });
+  return drizzle((text, values) => execute(text, values), { casing: "snake_case" });
 }
 
 export function sessionOn(execute: Execute, now: () => SQL): Session {
   let orm: PgRemoteDatabase | undefined;
-  async function query<Row>(statement: SQL): Promise<Row[]> {
+  async function query<Row>(statement: SQL, options?: StatementOptions): Promise<Row[]> {
     const { sql: text, params } = compile(statement);
-    return readRows(await execute(text, params));
+    return readRows(await execute(text, params, options));
   }
   return {
     get now(): SQL {
@@ -88,16 +89,17 @@ export function createDatabase(connection: Connection, injectedNow?: () => Date)
     );
   }
 
-  const executeAlone: Execute = (text, values) =>
+  const executeAlone: Execute = (text, values, options) =>
     currentDeadline()
       ? transact((execute) => execute(text, values))
-      : retryingDeadlocks(() => connection.execute(text, values));
+      : retryingDeadlocks(() => connection.execute(text, values, options));
 
-  const { kind, renew, listen, close } = connection;
+  const { kind, renew, listen, backUp, close } = connection;
   return Object.assign(sessionOn(executeAlone, now), {
     kind,
     renew,
     listen,
+    backUp,
     close,
     transaction: <Result>(work: (session: Session) => Promise<Result>, options?: TransactionOptions) =>
       transact((execute) => work(sessionOn(execute, now)), options),

@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "drizzle-orm/sql/sql";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { folderWith } from "../test/folder.ts";
+import { watchDisk } from "../test/power-cut.ts";
 import { prepareDataDir } from "../test/snapshots.ts";
 import { createDatabase } from "./database.ts";
 import { openEmbedded } from "./embedded.ts";
@@ -55,4 +57,40 @@ test("in a folder that others can read, the files are private; on a full disk th
   await database.query(sql`insert into notes values ('later')`);
   expect(await database.query(sql`select note from notes`)).toEqual([{ note: "kept" }, { note: "later" }]);
   await database.close();
+});
+
+test("a power cut loses nothing that was committed, whichever sectors had reached the disk", async () => {
+  const folder = await folderWith({});
+  const dataDir = join(folder, "data");
+  await prepareDataDir(dataDir);
+  const disk = watchDisk(dataDir);
+  const database = createDatabase(await openEmbedded(dataDir));
+  onTestFinished(database.close);
+  await database.query(sql`create table notes (id integer primary key, round integer, padding text)`);
+
+  const seeds = [1, 2, 3];
+  for (const seed of seeds) {
+    await database.query(sql`
+      insert into notes select id, ${seed}, repeat('x', 200) from generate_series(1, ${1000 * seed}::integer) id
+      on conflict (id) do update set round = excluded.round`);
+    let state = seed;
+    const hasArrived = () => seed > 1 && (state = (state * 48_271) % 2_147_483_647) % 2 === 0;
+    await database.transaction(async (session) => {
+      await session.query(sql`update notes set round = 0 where id % 2 = 0`);
+      disk.cut(join(folder, `cut-${seed}`), hasArrived);
+      await session.query(sql`update notes set round = ${seed}`);
+    });
+    await database.query(sql`vacuum notes`);
+    if (seed === 2) await database.query(sql`checkpoint`);
+  }
+
+  disk.stop();
+  for (const seed of seeds) {
+    const survivor = createDatabase(await openEmbedded(join(folder, `cut-${seed}`)));
+    const rounds = await survivor.query(sql`select round, count(*)::integer from notes group by 1`);
+    await survivor.query(sql`set enable_seqscan = off`);
+    const indexed = await survivor.one(sql`select count(*)::integer from notes where id > 0`);
+    await survivor.close();
+    expect([rounds, indexed]).toEqual([[{ round: seed, count: 1000 * seed }], { count: 1000 * seed }]);
+  }
 });

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { PGlite, Transaction } from "@electric-sql/pglite";
+import { writeBackup } from "./backup.ts";
 import { DatabaseError, type Connection, type Execute } from "./connection.ts";
 import { takeDataDirectory, type DataDirectory } from "./data-directory.ts";
 import { explainRefusal, isOutage, Outage } from "./outage.ts";
@@ -27,6 +28,13 @@ class Embedded {
     this.#use((instance) =>
       instance.client.transaction((transaction) => work(this.#executeOn(instance, transaction))),
     );
+
+  /** Nothing else runs meanwhile, so the files are those of one moment, as a crash would leave them. */
+  readonly backUp = (target: string): Promise<void> =>
+    this.#use(async ({ client }) => {
+      await client.query("checkpoint");
+      await client.runExclusive(async () => writeBackup(this.#directory!.databasePath, target));
+    });
 
   readonly close = async (): Promise<void> => {
     this.#nextRestartMs = Infinity;
@@ -92,7 +100,7 @@ async function start(directory: DataDirectory | undefined): Promise<Instance> {
 /** Without a directory, the database lives in memory. */
 export async function openEmbedded(dataDir?: string): Promise<Connection> {
   const directory = dataDir === undefined ? undefined : await takeDataDirectory(dataDir);
-  const { execute, transaction, close } = new Embedded(directory, await start(directory));
+  const { execute, transaction, backUp, close } = new Embedded(directory, await start(directory));
   directory?.markInitialised();
-  return { kind: "embedded", execute, transaction, close };
+  return { kind: "embedded", execute, transaction, backUp: directory && backUp, close };
 }

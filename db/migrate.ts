@@ -76,7 +76,9 @@ export async function migrate(database: Database, known: Migration[] = migration
   await checkServer(database);
   if ((await findPending(database, known)).length === 0) return [];
   return database.transaction(async (session) => {
-    await session.query(sql`set local lock_timeout = 0`);
+    // A host may give its users a time limit, which building an index of a large table would pass.
+    await session.query(sql`
+      select set_config('lock_timeout', '0', true), set_config('statement_timeout', '0', true)`);
     await session.query(advisoryLock("migrations"));
     const pending = await findPending(session, known);
     await createJournal(session);

@@ -19,9 +19,14 @@ async function connect({ databaseUrl, dataDir }: OpenOptions): Promise<Connectio
   return openEmbedded(dataDir);
 }
 
+/** Whatever its schema. */
+export async function openAsItIs(options: OpenOptions): Promise<Database> {
+  return createDatabase(await connect(options), options.now);
+}
+
 /** `applied` lists the migrations that this opening ran. */
 export async function openDatabase(options: OpenOptions): Promise<Database & { applied: string[] }> {
-  const database = createDatabase(await connect(options), options.now);
+  const database = await openAsItIs(options);
   try {
     if (options.migrate !== false) return Object.assign(database, { applied: await migrate(database) });
     await checkMigrated(database);

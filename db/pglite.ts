@@ -1,4 +1,6 @@
-import { PGlite, types } from "@electric-sql/pglite";
+import { PGlite, types, type PGliteOptions } from "@electric-sql/pglite";
+import { baselineCode } from "./pglite-code.ts";
+import { SyncedFiles } from "./pglite-files.ts";
 
 export interface Instance {
   client: PGlite;
@@ -36,10 +38,25 @@ function stopAtCrash(instance: Instance): void {
   };
 }
 
+function optionsOnDisk(path: string): PGliteOptions {
+  // Emscripten ignores `fdatasync`, which is the default. The operating system caches the files, so few buffers do.
+  const settings = ["fsync=on", "wal_sync_method=fsync", "full_page_writes=on", "shared_buffers=32MB"];
+  return {
+    dataDir: path,
+    fs: new SyncedFiles(path),
+    pgliteWasmModule: baselineCode(),
+    startParams: [...PGlite.defaultStartParams, ...settings.flatMap((setting) => ["-c", setting])],
+    initDbStartParams: ["--set", "shared_buffers=8MB"],
+  };
+}
+
 /** Without a path, the database lives in memory. */
 export async function startInstance(path: string | undefined): Promise<Instance> {
   // 64-bit integers come as text, as they do from postgres.js.
-  const client = await PGlite.create({ dataDir: path, parsers: { [types.INT8]: String } });
+  const client = await PGlite.create({
+    ...(path !== undefined && optionsOnDisk(path)),
+    parsers: { [types.INT8]: String },
+  });
   const instance = { client, hasCrashed: false };
   stopAtCrash(instance);
   return instance;

@@ -48,7 +48,10 @@ export class Node {
     this.#context = context;
     this.#declarations = declarations;
     const followUps = new FollowUps(context);
-    this.worker = new Worker(context, () => followUps.onJobsEnded());
+    this.worker = new Worker(context, {
+      onOutcomesStored: () => followUps.onJobsEnded(),
+      mustGiveWay: () => this.#scheduler.isBehind,
+    });
     this.#scheduler = new Scheduler(context, endPauses);
     this.#stampCheck = new Loop(context, {
       name: "check of the environment",

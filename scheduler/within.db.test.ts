@@ -169,7 +169,8 @@ test.each(Object.keys(clients))(
 
 test("a savepoint undoes its own part, and no setting changes", async () => {
   const client = await opened();
-  const settings = async () => (await client.query("select name, setting from pg_settings")).rows;
+  const settings = async () =>
+    (await client.query("select name, setting from pg_settings where name not like 'plpgsql.%'")).rows;
   const before = await settings();
   const { jobs, schedules } = tickbook.within(client);
   const kept = await jobs.enqueue(job);

@@ -62,7 +62,7 @@ export async function createCluster(kind: Database["kind"], now = "2026-01-05T00
   const database: Database = Object.assign(Object.create(opened), {
     listen: undefined,
     close: async () => {},
-    query: (statement: SQL) => (statements++, opened.query(statement)),
+    query: (...given: Parameters<Database["query"]>) => (statements++, opened.query(...given)),
     one: (statement: SQL) => (statements++, opened.one(statement)),
     transaction: (work: Parameters<Database["transaction"]>[0]) => (transactions++, opened.transaction(work)),
   });

@@ -19,6 +19,8 @@ export interface ContenderOptions {
   checkout?: string;
   /** For Tickbook alone: the jobs then have groups, and keys of their own. */
   rankOf?(key: number): { group: number; priority: number };
+  /** For Tickbook alone: the jobs then run one at a time. */
+  isGated?: boolean;
   /** The whole of every handler. */
   onStart(key: number): void;
 }
@@ -26,6 +28,10 @@ export interface ContenderOptions {
 /** One scheduler, as the workloads drive it. It never has to stop: its process ends with the trial. */
 export interface Contender {
   store(schedules: Schedule[]): Promise<void>;
+  /** For Tickbook alone: so many schedules of mixed kinds, whose jobs are not counted. */
+  storeCrowd?(count: number): Promise<void>;
+  /** For Tickbook alone: an every-second schedule named "lone", on a queue of its own. */
+  storeLone?(): Promise<unknown>;
   enqueue(key: number): Promise<unknown>;
   enqueueMany(keys: number[]): Promise<unknown>;
   /** Runs the scheduler and the worker. `schedules` is for one that cannot store them. */

@@ -13,7 +13,7 @@ interface Entry {
 }
 
 // Each is loaded only in its own process, so that none pays for another's memory.
-const tickbook = { load: () => import("./tickbook.ts"), setUpMs: 0.1 };
+const tickbook = { load: () => import("./tickbook.ts"), setUpMs: 0.12 };
 const pgBoss = { load: () => import("./pg-boss.ts"), setUpMs: 0.8 };
 const graphile = { load: () => import("./graphile-worker.ts"), setUpMs: 0.3, minutesOnly: true };
 

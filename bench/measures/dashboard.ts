@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { startProduct, type Product } from "../../e2e/support/product.ts";
 import { createProject } from "../../e2e/support/project.ts";
 import { restIdOf } from "../../scheduler/rest-id.ts";
-import type { Arena } from "../arena.ts";
+import type { Arena, Seat } from "../arena.ts";
 import { entriesEach, historyTemplate } from "../history.ts";
 import type { Sample } from "../sample.ts";
 import { describeStatements, totalCalls, watchStatements } from "../statements.ts";
@@ -25,9 +26,9 @@ export const requests = {
 
 const sizes = { small: 100, large: 10_000 };
 const warmUps = 3;
-const repeats = 20;
+const usualRepeats = 20;
 
-const config = `export default { jobs: [{ name: "noop", run() {} }] };`;
+const config = `export default { jobs: ["noop", "other", "another"].map((name) => ({ name, run() {} })) };`;
 
 async function timeRequest(url: string): Promise<number> {
   const began = performance.now();
@@ -35,7 +36,10 @@ async function timeRequest(url: string): Promise<number> {
   const body = await response.text();
   const ms = performance.now() - began;
   // A page that fails after its first bytes still has the status 200.
-  if (!response.ok || !/schedule\/\d|"scheduledFor"|"due":[1-9]/.test(body)) {
+  if (
+    !response.ok ||
+    !/schedule\/\d|"scheduledFor"|"due":[1-9]|"scheduler":"off"|"failing":[1-9]/.test(body)
+  ) {
     throw new Error(`${url} answered ${response.status} without any schedule: ${body.slice(0, 300)}`);
   }
   return ms;
@@ -47,7 +51,12 @@ async function timeRepeatedly(url: string, count: number): Promise<number[]> {
   return times;
 }
 
-export async function sampleOf(arena: Arena, url: string, databaseUrl: string): Promise<Sample> {
+export async function sampleOf(
+  arena: Arena,
+  url: string,
+  databaseUrl: string,
+  repeats = usualRepeats,
+): Promise<Sample> {
   await timeRepeatedly(url, warmUps);
   const { result: times, statements } = await watchStatements(databaseUrl, () =>
     timeRepeatedly(url, repeats),
@@ -68,10 +77,12 @@ export async function sampleOf(arena: Arena, url: string, databaseUrl: string): 
 export async function withServer<Result>(
   databaseUrl: string,
   use: (server: Product) => Promise<Result>,
+  checkout?: string,
 ): Promise<Result> {
   const project = createProject({ "tickbook.config.mjs": config });
   const server = await startProduct({
     cwd: project.folder,
+    bin: checkout && join(checkout, "bin/tickbook.js"),
     args: ["--dashboard-only"],
     env: { DATABASE_URL: databaseUrl },
   });
@@ -103,12 +114,29 @@ async function browse(arena: Arena, size: keyof typeof sizes): Promise<Sample[]>
 
 export const dashboard: Measure = {
   name: "dashboard",
-  title: `The server with 100 (small) and 10,000 (large) schedules of ${entriesEach} entries: p95 of ${repeats} requests`,
+  title: `The server with 100 (small) and 10,000 (large) schedules of ${entriesEach} entries: p95 of ${usualRepeats} requests`,
   contenders: ["tickbook"],
   once: ["tickbook"],
   expectedMs: () => 60_000,
   async trial(arena) {
     const [small, large] = [await browse(arena, "small"), await browse(arena, "large")];
     return small.flatMap((sample, index) => [sample, large[index]!]);
+  },
+};
+
+export const list: Measure = {
+  name: "list",
+  title: `The list page's 50 rows among 10,000 schedules of ${entriesEach} entries, on the server: p50`,
+  contenders: ["tickbook", "tickbook-before"],
+  expectedMs: () => 15_000,
+  async trial(arena, contender) {
+    const checkout = contender === "tickbook" ? undefined : arena.options.before;
+    const timeList = async ({ databaseUrl }: Seat): Promise<Sample> =>
+      withServer(
+        databaseUrl,
+        async ({ url }) => ({ ms: percentile((await timeRepeatedly(`${url}/recurring`, 60)).slice(20), 50) }),
+        checkout,
+      );
+    return arena.withSeat(contender, timeList, await historyTemplate(arena, arena.sized(10_000)));
   },
 };

@@ -1,6 +1,8 @@
 import { book, filing } from "./book.ts";
-import { dashboard } from "./dashboard.ts";
+import { dashboard, list } from "./dashboard.ts";
 import { drain, fairness, latency, notify, ranked } from "./jobs.ts";
+import { crowd, flood, upgrade } from "./million.ts";
+import { network, nodes } from "./network.ts";
 import { idle, register } from "./schedules.ts";
 import { burst, calendar, distinct, history, huge, rrule, single } from "./ticks.ts";
 
@@ -20,6 +22,12 @@ export const measures = [
   register,
   idle,
   dashboard,
+  list,
   book,
   filing,
+  network,
+  nodes,
+  crowd,
+  flood,
+  upgrade,
 ];

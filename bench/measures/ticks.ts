@@ -10,9 +10,12 @@ interface Shape {
   count: number;
   variant?: Aim["variant"];
   withHistory?: boolean;
+  withLone?: boolean;
+  waitMs?: number;
+  extraLeadMs?: number;
 }
 
-const waitMs = 30_000;
+const usualWaitMs = 120_000;
 const startUpMs = 3000;
 /** pg-boss looks at its schedules every 30 s by default. A tick halfway between two looks is its usual case. */
 const halfPgBossPassMs = 15_000;
@@ -27,11 +30,12 @@ function leadMs(arena: Arena, contender: ContenderName, shape: Shape): number {
   const analysisMs = shape.withHistory ? 2000 : 0;
   return (
     phaseMs +
+    (shape.extraLeadMs ?? 0) +
     (expectedMs + analysisMs) * (slowness.get(JSON.stringify([contender, shape])) ?? slownessAtFirst)
   );
 }
 
-async function fireOnce(
+export async function fireOnce(
   arena: Arena,
   contender: ContenderName,
   shape: Shape,
@@ -41,8 +45,9 @@ async function fireOnce(
   const stepMs = minutesOnly ? 60_000 : 1000;
   const tick = Math.ceil((Date.now() + leadMs(arena, contender, shape)) / stepMs) * stepMs;
   const aim = { count: arena.sized(shape.count), tick, minutesOnly, variant: shape.variant };
+  const { waitMs = usualWaitMs, withLone } = shape;
   await seat.prepare("store", aim);
-  if (!shape.withHistory) return seat.measure("fire", { ...aim, waitMs });
+  if (!shape.withHistory) return seat.measure("fire", { ...aim, waitMs, withLone });
 
   // The seeded jobs are an hour old or more, so the worker has all of them to sweep from its start.
   const before = await countSweepableJobs(seat.databaseUrl);
@@ -63,7 +68,7 @@ function ticksMeasure(shape: Shape, about: Pick<Measure, "name" | "title" | "con
     setUp: template,
     expectedMs(arena, contender) {
       const firingMs = contender.startsWith("pg-boss") ? 1.2 : 0.15;
-      const restMs = contender === "pg-boss" ? waitMs : firingMs * arena.sized(shape.count);
+      const restMs = contender === "pg-boss" ? 30_000 : firingMs * arena.sized(shape.count);
       return leadMs(arena, contender, shape) + restMs + (shape.withHistory ? 6000 : 1500);
     },
     edgeLeadMs: (arena, contender) =>

@@ -13,7 +13,7 @@ export interface Stage {
   databaseUrl: string;
   open(
     onStart?: (key: number) => void,
-    options?: Pick<ContenderOptions, "keepJobsMs" | "rankOf">,
+    options?: Pick<ContenderOptions, "keepJobsMs" | "rankOf" | "isGated">,
   ): Promise<Contender>;
 }
 
@@ -61,6 +61,12 @@ async function store(stage: Stage, aim: Aim | { everyday: number }): Promise<Sam
   return { ms: now() - began };
 }
 
+async function storeCrowd(stage: Stage, { count }: { count: number }): Promise<void> {
+  await (
+    await stage.open()
+  ).storeCrowd!(count);
+}
+
 /** So many groups, with three priorities where there are several. */
 function rankingOf({ groups }: { groups?: number }): Pick<ContenderOptions, "rankOf"> {
   return groups ? { rankOf: (key) => ({ group: key % groups, priority: groups > 1 ? key % 3 : 0 }) } : {};
@@ -72,7 +78,10 @@ async function enqueue(stage: Stage, { count, ...rest }: { count: number; groups
 }
 
 /** Null where it was not ready before the tick. */
-async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }): Promise<Sample | null> {
+async function fire(
+  stage: Stage,
+  aim: Aim & Bounded & { keepJobsMs?: number; withLone?: boolean },
+): Promise<Sample | null> {
   const { count, tick, waitMs } = aim;
   const peakMemory = watchMemory();
   const tally = new Tally(count);
@@ -80,6 +89,10 @@ async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }):
   const outcomesStored = await watchOutcomes(stage, contender);
   await contender.start(() => schedulesFor(aim));
   if (now() > tick - readyMarginMs) return null;
+  if (aim.withLone) {
+    await sleep(Math.max(tick - 3000 - now(), 0));
+    await contender.storeLone!();
+  }
 
   const finished = await tally.reach(count, tick + waitMs);
   const lateness = tally.startedAt.map((startedAt) => (startedAt || now()) - tick);
@@ -100,11 +113,11 @@ async function fire(stage: Stage, aim: Aim & Bounded & { keepJobsMs?: number }):
 /** From the first handler's start, so that nobody's start-up counts, until the last outcome is stored. */
 async function drain(
   stage: Stage,
-  { count, waitMs, ...rest }: Bounded & { groups?: number },
+  { count, waitMs, isGated, ...rest }: Bounded & { groups?: number; isGated?: boolean },
 ): Promise<Sample> {
   const peakMemory = watchMemory();
   const tally = new Tally(count);
-  const contender = await stage.open(tally.onStart, rankingOf(rest));
+  const contender = await stage.open(tally.onStart, { ...rankingOf(rest), isGated });
   const outcomesStored = await watchOutcomes(stage, contender);
   await contender.start(() => []);
   const deadline = now() + waitMs;
@@ -116,8 +129,28 @@ async function drain(
   return { ms, atLeast: !finished, beside: { "jobs/s": rate, MB: peakMemory() }, fault: tally.fault };
 }
 
+/** One of several nodes, which start at the same instant. Gives how many jobs it ran. */
+async function share(
+  stage: Stage,
+  { startAt, waitMs }: { startAt: number; waitMs: number },
+): Promise<number> {
+  let ran = 0;
+  const contender = await stage.open(() => ran++);
+  const sql = postgres(stage.databaseUrl, { max: 1 });
+  await sleep(Math.max(startAt - now(), 0));
+  await contender.start(() => []);
+  const left =
+    "select from tickbook.jobs where state = 'Enqueued' and waiting_for is null or state = 'Processing' limit 1";
+  do await sleep(500);
+  while (now() < startAt + waitMs && (await sql.unsafe(left)).length > 0);
+  return ran;
+}
+
 /** One job at a time, to an idle worker. `apart` enqueues through a client that shares nothing with it. */
-async function ping(stage: Stage, { count, waitMs, apart }: Bounded & { apart: boolean }): Promise<Sample> {
+async function ping(
+  stage: Stage,
+  { count, waitMs, apart, pauseMs = 5 }: Bounded & { apart: boolean; pauseMs?: number },
+): Promise<Sample> {
   const tally = new Tally(count);
   const worker = await stage.open(tally.onStart);
   const client = apart ? await stage.open() : worker;
@@ -127,7 +160,7 @@ async function ping(stage: Stage, { count, waitMs, apart }: Bounded & { apart: b
   const latencies: number[] = [];
   for (const end = now() + waitMs; latencies.length < count && now() < end;) {
     // At random, so as not to fall into step with a worker that polls.
-    await sleep(5 + 10 * Math.random());
+    await sleep(pauseMs + 10 * Math.random());
     const key = latencies.length;
     const began = now();
     await client.enqueue(key);
@@ -186,5 +219,5 @@ async function idle(stage: Stage, aim: Aim & { windowMs: number }): Promise<Samp
   };
 }
 
-export const workloads = { store, enqueue, fire, drain, ping, overtake, idle };
+export const workloads = { store, storeCrowd, enqueue, fire, drain, share, ping, overtake, idle };
 export type Workloads = typeof workloads;

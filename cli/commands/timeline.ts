@@ -77,7 +77,7 @@ async function show(q: string | undefined, options: TimelineOptions): Promise<vo
   const busiest = load.reduce((most, bucket) => (bucket.ticks > most.ticks ? bucket : most));
   if (busiest.ticks > 0) {
     print(
-      `Busiest: ${counted(busiest.ticks, "tick")} in the ${timeline.bucketMs / 60_000} min from ${utc(busiest.start)}.`,
+      `Busiest: ${timeline.loadIsEstimated ? "about " : ""}${counted(busiest.ticks, "tick")} in the ${timeline.bucketMs / 60_000} min from ${utc(busiest.start)}.`,
     );
   }
   if (lanes.length < totalCount) remark(`The first ${lanes.length} of ${totalCount}.`);

@@ -22,7 +22,12 @@ interface LoadProps {
  * The coming ticks of all that match the filter, not only of the lanes on this page.
  * The counts follow from today's definitions, so they would misreport the past.
  */
-export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: LoadProps): ReactNode {
+export function Load({
+  timeline: { load, loadIsEstimated, bucketMs },
+  scale,
+  rules,
+  timeZone,
+}: LoadProps): ReactNode {
   const buckets = load.filter((bucket) => bucket.ticks > 0 && msOf(bucket.start) + bucketMs > scale.now);
   const most = Math.max(...buckets.map((bucket) => bucket.ticks));
   const peak = buckets
@@ -36,7 +41,7 @@ export function Load({ timeline: { load, bucketMs }, scale, rules, timeZone }: L
   const heading = (
     <>
       <h2 className="font-semibold">Load</h2>
-      <p className="text-xs/5 text-muted">{`Coming ticks per ${formatDuration(bucketMs)}, of all that match`}</p>
+      <p className="text-xs/5 text-muted">{`Coming ticks per ${formatDuration(bucketMs)}, ${loadIsEstimated ? "estimated from a sample of those" : "of all"} that match`}</p>
       {peak && (
         <p className="text-xs/5 text-muted">
           Next peak: <span className="font-medium text-ink">{counted(peak.ticks, "tick")}</span>,{" "}

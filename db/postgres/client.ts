@@ -29,7 +29,11 @@ function createClient(parameters: Parameters, options: ClientOptions): Client {
     onnotice: () => {},
   };
   try {
-    return postgres(parameters.driverUrl, { ...settings, ...options });
+    return postgres(parameters.driverUrl, {
+      ...settings,
+      ...options,
+      connection: { ...settings.connection, ...options.connection },
+    });
   } catch (error) {
     // Any other error of the parser might quote the password.
     const { message } = error as Error;
@@ -60,4 +64,9 @@ export function clientMakers(url: string): CreateClient[] {
   }
   const choices = path && !address ? [false as const] : tlsChoices(parameters);
   return choices.map((tls) => (options) => createClient(parameters, { ...optionsWith(tls), ...options }));
+}
+
+/** Whether the rows came from the process of this id by a direct connection. A pooler makes up the id that a client is told. */
+export function isOwnBackend(rows: unknown[], pid: unknown): boolean {
+  return pid === (rows as postgres.RowList<unknown[]>).state.pid;
 }

@@ -50,7 +50,7 @@ export async function connectToPostgres(url: string, lookEveryMs?: number): Prom
   for (const createClient of makers) {
     const pool = new Pool(createClient, lookEveryMs);
     try {
-      await pool.execute("select 1", []);
+      await pool.connect();
       return connectionOn(pool, new Listening(createClient));
     } catch (error) {
       await pool.close();

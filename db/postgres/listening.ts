@@ -1,14 +1,13 @@
 import type { Listener } from "../connection.ts";
 import { Outage } from "../outage.ts";
-import type { Client, ClientOptions, CreateClient } from "./client.ts";
+import { isOwnBackend, type Client, type ClientOptions, type CreateClient } from "./client.ts";
 
 const oneConnection: ClientOptions = { max: 1, idle_timeout: 0, max_lifetime: null, query_timeout: 10 };
 
 async function backendOf(client: Client): Promise<{ pid: number; isDirect: boolean }> {
   const rows = await client<{ pid: number }[]>`select pg_backend_pid() as pid`;
   const { pid } = rows[0]!;
-  // A pooler makes up the process id that a client is told as it connects.
-  return { pid, isDirect: pid === rows.state.pid };
+  return { pid, isDirect: isOwnBackend(rows, pid) };
 }
 
 /** Whether a pooler lends the client's backend to others between statements, as in transaction mode. */
@@ -19,8 +18,8 @@ async function isBackendShared(client: Client, createClient: CreateClient): Prom
   try {
     // In an order that neither the last used nor the next in turn can get right by chance.
     for (const asker of [other, other, client, client, other, client, other, other, client]) {
-      const isOwnBackend = (await backendOf(asker)).pid === own.pid;
-      if (isOwnBackend !== (asker === client)) return true;
+      const isSame = (await backendOf(asker)).pid === own.pid;
+      if (isSame !== (asker === client)) return true;
     }
     return false;
   } finally {

@@ -1,7 +1,7 @@
 import type postgres from "postgres";
 import type { Execute, RawResult, TransactionOptions } from "../connection.ts";
 import { explainRefusal, isOutage, Outage } from "../outage.ts";
-import type { Client, CreateClient } from "./client.ts";
+import { isOwnBackend, type Client, type ClientOptions, type CreateClient } from "./client.ts";
 import { confirmCommit } from "./lost-commit.ts";
 import { SilenceWatch } from "./silence.ts";
 import { transact, type Send } from "./transaction.ts";
@@ -9,13 +9,25 @@ import { transact, type Send } from "./transaction.ts";
 const lostCommitWaitMs = 5000;
 const unknownTypeId = 705;
 
+const keepingPlans: ClientOptions = {
+  max: 1,
+  prepare: true,
+  connection: { plan_cache_mode: "force_generic_plan", enable_seqscan: "off", jit: "off" },
+};
+
 /** Connections that were opened to one server, and are given up together. */
 interface Generation {
   client: Client;
+  /** One connection that keeps plans. It is opened when first needed. */
+  planKeeper?: Client;
   /** Statements and transactions that are under way. */
   users: number;
   /** Gives up on those of them that are still waiting for a connection. */
   waiters: Set<() => void>;
+}
+
+function end({ client, planKeeper }: Generation, timeout: number): Promise<unknown> {
+  return Promise.all([client.end({ timeout }), planKeeper?.end({ timeout })]);
 }
 
 /** The server sends an error of this kind as it ends a session, whatever became of the statement. */
@@ -41,6 +53,7 @@ export class Pool {
   readonly #watch: SilenceWatch;
   readonly #retired = new Set<Generation>();
   #current: Generation;
+  #isDirect = false;
   #isClosed = false;
 
   constructor(createClient: CreateClient, lookEveryMs?: number) {
@@ -49,8 +62,20 @@ export class Pool {
     this.#current = this.#open();
   }
 
-  readonly execute: Execute = (text, values) =>
-    this.#use((generation) => this.#send(generation, generation.client, text, values, true));
+  /** Also learns whether the server is reached directly. A pooler would mix up prepared statements. */
+  async connect(): Promise<void> {
+    const { rows } = await this.execute("select pg_backend_pid()", []);
+    this.#isDirect = isOwnBackend(rows, rows[0]![0]);
+  }
+
+  readonly execute: Execute = (text, values, options) =>
+    this.#use((generation) => {
+      const client =
+        options?.keepsPlan && this.#isDirect
+          ? (generation.planKeeper ??= this.#createClient(keepingPlans))
+          : generation.client;
+      return this.#send(generation, client, text, values, true);
+    });
 
   readonly transaction = async <Result>(
     work: (execute: Execute) => Promise<Result>,
@@ -72,7 +97,7 @@ export class Pool {
   readonly close = async (): Promise<void> => {
     this.#isClosed = true;
     this.#watch.stop();
-    await Promise.all([this.#current, ...this.#retired].map(({ client }) => client.end({ timeout: 2 })));
+    await Promise.all([this.#current, ...this.#retired].map((generation) => end(generation, 2)));
   };
 
   #open(): Generation {
@@ -89,7 +114,7 @@ export class Pool {
 
   #endIfUnused(generation: Generation): void {
     if (generation.users === 0 && this.#retired.delete(generation)) {
-      void generation.client.end({ timeout: 0 });
+      void end(generation, 0);
     }
   }
 
@@ -145,7 +170,7 @@ export class Pool {
   ): Promise<RawResult> {
     // The server infers the type all the same, but the driver spends no round trip on asking for it.
     const typed = values.map((value) => on.typed(value === null ? null : String(value), unknownTypeId));
-    const query = on.unsafe(text, typed).values();
+    const query = on.unsafe(text, typed, { prepare: on === generation.planKeeper }).values();
     // The driver notes the backend on a query as it hands it to a connection.
     const wasSent = (): boolean => (query as { state?: unknown }).state !== null;
     const giveUp = (): void => void (wasSent() || query.cancel());

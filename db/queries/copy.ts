@@ -24,7 +24,7 @@ function qualified(name: string): SQL {
   return sql`tickbook.${sql.identifier(name)}`;
 }
 
-/** Each after those that it refers to. The journal of migrations is the target's own. */
+/** Each after those that it refers to. The journal of migrations is the target's own, and its triggers write the listings. */
 async function tablesInOrder(session: Session): Promise<string[]> {
   const tables = await session.query<Table>(sql`
     select relname as name,
@@ -32,7 +32,7 @@ async function tablesInOrder(session: Session): Promise<string[]> {
                          from pg_constraint join pg_class parent on parent.oid = confrelid
                          where conrelid = child.oid and confrelid <> child.oid)) as parents
     from pg_class child
-    where relnamespace = 'tickbook'::regnamespace and relkind = 'r' and relname <> 'migrations'
+    where relnamespace = 'tickbook'::regnamespace and relkind = 'r' and relname not in ('migrations', 'listings', 'listing_tags')
     order by relname`);
   const withAncestors = (name: string): string[] => [
     ...(tables.find((table) => table.name === name)?.parents ?? []).flatMap(withAncestors),

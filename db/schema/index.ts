@@ -6,5 +6,6 @@ export * from "./calendars.ts";
 export * from "./gates.ts";
 export * from "./history.ts";
 export * from "./jobs.ts";
+export * from "./listings.ts";
 export * from "./schedules.ts";
 export * from "./system.ts";

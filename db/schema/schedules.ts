@@ -129,9 +129,28 @@ export const schedules = tickbook.table(
     missedCount: integer().notNull().default(0),
     missedCountExact: boolean().notNull().default(true),
     madeUpBy: text({ enum: makeUps }),
+    /** When the last of them was settled, which may be long after. */
+    missNotedAt: instant(),
   },
   (table) => [
     index("schedules_due").on(sql`least(${table.nextTick}, ${table.disabledUntil})`, table.id),
+    index("schedules_by_last_run").on(table.lastRunAt, table.id),
+    // The rest are partial, so that most ticks write to none of them.
+    index("schedules_frequent")
+      .on(table.nextTick, table.cursor)
+      .where(sql`next_tick - cursor <= interval '1 minute'`),
+    index("schedules_missed")
+      .on(table.id)
+      .where(sql`last_missed_seq > last_run_seq`),
+    index("schedules_by_miss")
+      .on(sql`greatest(missed_to, miss_noted_at)`)
+      .where(sql`last_missed_seq > 0`),
+    index("schedules_disabled")
+      .on(table.disabledBy)
+      .where(sql`disabled_at is not null`),
+    index("schedules_lacking_calendars")
+      .on(table.id)
+      .where(sql`calendar_keys like '%:null%'`),
     index("schedules_retired")
       .on(table.name)
       .where(sql`retired_at is not null`),

@@ -198,11 +198,17 @@ test("queues are paused with a note and an end, and nodes and the timeline are s
 });
 
 test("--all acts on what matches, and replay runs a tick that it skipped", async () => {
-  expect(await json("disable", "often", "--all")).toEqual({ affected: 1, unchanged: 0 });
+  expect(await json("disable", "--all", "--search", "often")).toEqual({ affected: 1, unchanged: 0 });
   const skipped = async () =>
     (await json("history", "often")).items.find((entry: { skipped: boolean }) => entry.skipped);
   await expect
-    .poll(async () => (await json("enable", "often", "--all"), await json("disable", "often"), skipped()))
+    .poll(
+      async () => (
+        await json("enable", "--all", "--search", "often"),
+        await json("disable", "often"),
+        skipped()
+      ),
+    )
     .toBeDefined();
   await run("enable", "often");
   expect((await run("replay", "often", (await skipped()).scheduledFor, "--wait")).stdout).toMatch(

@@ -5,7 +5,7 @@ import { prepareDataDir } from "../../test/snapshots.ts";
 import { enqueue, jobOn, jobsConfig, never } from "../support/jobs-config.ts";
 import { postgresEnv, product, projectFolder, tickbook } from "../support/scoped.ts";
 
-test("the embedded database is locked, survives kill -9, and is copied to PostgreSQL", async () => {
+test("the embedded database is locked, is backed up while it runs, survives kill -9, and is copied to PostgreSQL", async () => {
   const cwd = projectFolder(jobsConfig);
   const env = await postgresEnv();
   const copy = () => tickbook(["copy", "--to", env.DATABASE_URL], { cwd }).exited;
@@ -25,6 +25,13 @@ test("the embedded database is locked, survives kill -9, and is copied to Postgr
 
   const jobId = await enqueue(first, "echo", "kept");
   await expect.poll(jobOn(first, jobId)).toMatchObject({ state: "Completed" });
+
+  const backUp = () => tickbook(["backup", "backups/first"], { cwd }).exited;
+  expect(await backUp()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Backed up to") });
+  expect(await backUp()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("first exists") });
+  const restored = await product({ cwd, args: ["--data-dir", "backups/first"] });
+  expect(await jobOn(restored, jobId)()).toMatchObject({ result: "kept" });
+  await restored.stop("SIGKILL");
 
   // The kill lands among writes, and each that was answered must be there afterwards.
   const answered: string[] = [];

@@ -3,19 +3,20 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openDatabase } from "../../db/open.ts";
 import { defaultDataDir } from "../../server/database-location.ts";
+import type { LoadSchedule } from "../cluster/support/load.ts";
 import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
 import { busyMoment } from "../cluster/support/ticks.ts";
 import { nodeOptions, type Rig } from "./rig.ts";
 
 const signalDeliveryMs = 100;
 
-export async function startEmbeddedRig(): Promise<Rig> {
+export async function startEmbeddedRig(schedules: LoadSchedule[]): Promise<Rig> {
   const site = new Site(undefined);
   let node: ClusterNode;
   let hasEnded = false;
 
   async function start(): Promise<void> {
-    node = await site.start(nodeOptions());
+    node = await site.start(nodeOptions(schedules));
     hasEnded = false;
     void node.exited.then(() => (hasEnded = true));
   }

@@ -1,59 +1,111 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createDatabase } from "../../db/database.ts";
+import { sql } from "drizzle-orm/sql/sql";
+import { createDatabase, type Database } from "../../db/database.ts";
 import { connectToPostgres } from "../../db/postgres/connect.ts";
 import { startPostgres } from "../../test/postgres.ts";
+import type { LoadSchedule } from "../cluster/support/load.ts";
 import { startLossyNetwork } from "../cluster/support/lossy-network.ts";
+import { startPgBouncer } from "../cluster/support/pgbouncer.ts";
 import { kill, Site, type ClusterNode } from "../cluster/support/site.ts";
 import { busyMoment } from "../cluster/support/ticks.ts";
 import { nodeOptions, type Mishap, type Rig } from "./rig.ts";
 
-const roundsToARestart = 3;
 const lostRepliesInARound = 20;
+/** Past the lease, so that its jobs are rescued while it still holds them. */
+const longestFreezeMs = 45_000;
+/** Past the time after which a node gives up on its connections. */
+const silenceMs = 25_000;
 // The tables turn over in a minute, not a day, and each restart sets autovacuum's wait of a minute back to its start.
 const autovacuum = "autovacuum_naptime=10s";
 
-export async function startPostgresRig(): Promise<Rig> {
+export async function startPostgresRig(schedules: LoadSchedule[]): Promise<Rig> {
   const server = await startPostgres({ fsync: true, settings: [autovacuum] });
   const network = await startLossyNetwork(server.url, randomInt(2 ** 31));
+  const pooler = await startPgBouncer(network.url);
   const site = new Site(network.url);
-  let nodes: ClusterNode[] = [];
+  const nodes: ClusterNode[] = [];
   let rounds = 0;
+
+  async function startNode(place: number): Promise<void> {
+    const { config, env } = nodeOptions(schedules);
+    nodes[place] = await site.start({
+      config,
+      env: { ...env, ...(place === 2 && { DATABASE_URL: pooler.url }) },
+    });
+  }
+
+  async function read<Result>(work: (database: Database) => Promise<Result>): Promise<Result> {
+    const database = createDatabase(await connectToPostgres(server.url));
+    return work(database).finally(database.close);
+  }
 
   /** Spares the first node, whose memory is watched. */
   async function killSome(): Promise<Mishap[]> {
     await busyMoment();
-    const victims = nodes.splice(randomInt(1, 3), randomInt(1, 3));
-    await Promise.all(victims.map(kill));
-    nodes.push(...(await site.startMany(victims.length, nodeOptions())));
-    return victims.map(() => "kill");
+    const places = [[1], [2], [1, 2]][randomInt(3)]!;
+    await Promise.all(places.map((place) => kill(nodes[place]!).then(() => startNode(place))));
+    return places.map(() => "kill");
   }
 
-  async function restartDatabase(): Promise<Mishap> {
-    const crash = Math.random() < 0.5;
-    await busyMoment();
+  async function restartDatabase(crash: boolean): Promise<Mishap> {
     await server.restart({ crash, whileDown: () => sleep(randomInt(5000)) });
     return crash ? "crash" : "restart";
   }
 
+  async function freezeNode(): Promise<Mishap> {
+    const { pid } = nodes[randomInt(1, 3)]!;
+    process.kill(pid, "SIGSTOP");
+    await sleep(randomInt(longestFreezeMs / 3, longestFreezeMs));
+    process.kill(pid, "SIGCONT");
+    return "freeze";
+  }
+
+  function turnReadOnly(): Promise<Mishap> {
+    return read(async (database) => {
+      for (const isOn of [true, false]) {
+        await database.query(sql.raw(`alter system set default_transaction_read_only = ${isOn}`));
+        await database.query(sql`select pg_reload_conf()`);
+        if (isOn) await sleep(randomInt(3000, 15_000));
+      }
+      return "readOnly";
+    });
+  }
+
+  async function silenceConnections(): Promise<Mishap> {
+    network.freezeOpen();
+    await sleep(silenceMs);
+    network.restore();
+    return "silence";
+  }
+
+  /** One in every other round, in turn. */
+  const outages = [
+    () => restartDatabase(true),
+    freezeNode,
+    turnReadOnly,
+    silenceConnections,
+    () => restartDatabase(false),
+  ];
+
   return {
-    title: `PostgreSQL (fsync=on, ${autovacuum}), three nodes; the first is never killed`,
+    title: `PostgreSQL (fsync=on, ${autovacuum}), three nodes; the first is never killed, and the third is behind PgBouncer`,
     site,
     nodes: () => nodes,
     async start() {
-      nodes = await site.startMany(3, nodeOptions());
+      await Promise.all([0, 1, 2].map(startNode));
     },
     async strike() {
       await network.loseReplies(lostRepliesInARound);
       const mishaps = [...new Array<Mishap>(lostRepliesInARound).fill("lostReply"), ...(await killSome())];
-      return ++rounds % roundsToARestart === 0 ? [...mishaps, await restartDatabase()] : mishaps;
+      if (rounds++ % 2 === 1) return mishaps;
+      await busyMoment();
+      return [...mishaps, await outages[(rounds >> 1) % outages.length]!()];
     },
-    async read(work) {
-      const database = createDatabase(await connectToPostgres(server.url));
-      return work(database).finally(database.close);
-    },
+    read,
     async close() {
       await site.close();
+      await pooler.stop();
       await network.close();
       await server.stop();
     },

@@ -31,6 +31,9 @@ const mishapNames = {
   restart: "database restarted",
   crash: "database crashed",
   lostReply: "reply lost",
+  freeze: "node frozen",
+  readOnly: "read-only spell",
+  silence: "connections silenced",
 };
 const levelGrowth = 0.05;
 /** Shorter runs end before cleanup and vacuum have got into their stride. */

@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm/sql/sql";
 import type { Database, Session } from "../../db/database.ts";
-import { declaring, steadyLoad } from "../cluster/support/load.ts";
+import { declaring, type LoadSchedule } from "../cluster/support/load.ts";
 import { takeReading, type Reading } from "../cluster/support/reading.ts";
 import type { ClusterNode, NodeOptions, Site } from "../cluster/support/site.ts";
 
-export type Mishap = "kill" | "restart" | "crash" | "lostReply";
+export type Mishap = "kill" | "restart" | "crash" | "lostReply" | "freeze" | "readOnly" | "silence";
 
 export interface Inspection extends Reading {
   /** Every table, with its indexes. */
@@ -26,12 +26,11 @@ export interface Rig {
   close: () => Promise<void>;
 }
 
-export const schedules = steadyLoad(5);
-
-export function nodeOptions(): NodeOptions {
+export function nodeOptions(schedules: LoadSchedule[]): NodeOptions {
+  // The defaults, but for slots enough for the slow jobs, and a retention by which the tables fill early in the run.
+  const concurrency = Math.max(20, Math.ceil(schedules.length / 8));
   return {
-    // The defaults, but for a retention short enough that the tables fill early in the run.
-    config: { ...declaring(schedules), retention: { jobs: "1m", sweepEvery: "10s" } },
+    config: { ...declaring(schedules), concurrency, retention: { jobs: "1m", sweepEvery: "10s" } },
     env: { NODE_OPTIONS: `--expose-gc --import ${new URL("tell-memory.js", import.meta.url)}` },
   };
 }

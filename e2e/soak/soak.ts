@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { askTheBook } from "../cluster/support/book-verdict.ts";
 import { Ledger } from "../cluster/support/ledger.ts";
+import type { LoadSchedule } from "../cluster/support/load.ts";
 import { isSettled } from "../cluster/support/reading.ts";
 import { terminate } from "../cluster/support/site.ts";
 import { latestTick } from "../cluster/support/ticks.ts";
 import { printHeading, printSample, type Result, type Sample } from "./report.ts";
-import { inspect, memoryOf, schedules, type Rig } from "./rig.ts";
+import { inspect, memoryOf, type Rig } from "./rig.ts";
 
 /** Well within the 100 ticks that a history keeps, so that the ledger sees every entry. */
 const longestRoundMs = 30_000;
@@ -14,7 +15,12 @@ const fewestRounds = 4;
 const longestSettlingMs = 120_000;
 
 /** Each round has its mishaps at a random moment, and ends with a reading. */
-export async function soak(rig: Rig, durationMs: number, signal: AbortSignal): Promise<Result> {
+export async function soak(
+  rig: Rig,
+  schedules: LoadSchedule[],
+  durationMs: number,
+  signal: AbortSignal,
+): Promise<Result> {
   const sleepUntil = (time: number) => sleep(Math.max(time - Date.now(), 0), undefined, { signal });
   const rounds = Math.max(Math.ceil(durationMs / longestRoundMs), fewestRounds);
   const roundMs = durationMs / rounds;

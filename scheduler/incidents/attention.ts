@@ -1,8 +1,7 @@
 // Incidents, as the dashboard and the metrics see them.
 import type { Database, Session } from "../../db/database.ts";
-import type { SQL } from "../../db/drizzle.ts";
 import { incidentKinds, type IncidentKind } from "../../db/vocabulary.ts";
-import { findIncidents, findNeedingAttention, type Found } from "./find.ts";
+import { findIncidents, findNeedingAttention, findOtherIncidents, type Found } from "./find.ts";
 import type { Incident } from "./incident.ts";
 
 export interface AttentionItem {
@@ -19,6 +18,8 @@ export interface AttentionItem {
 }
 
 const mostOfAKind = 100;
+/** Those of which a search finds no more than its limit. */
+const limitedKinds: IncidentKind[] = ["unresolvable", "undeclared", "gave_up", "missing_reference"];
 
 const comingSearches = new WeakMap<Database, Promise<Found>>();
 
@@ -34,8 +35,7 @@ export function sharedSearch(database: Database): Promise<Found> {
   return search;
 }
 
-/** True of every schedule `s` that needs attention. */
-export async function needsAttention(session: Session): Promise<SQL> {
+export async function needsAttention(session: Session): Promise<Found["affects"]> {
   return (await findNeedingAttention(session, { limit: 1 })).affects;
 }
 
@@ -67,9 +67,15 @@ export async function listAttention(database: Database, scheduleName?: string): 
 /** Those that are worth an alert. One whose start is not stored counts at once. */
 export async function countIncidents(database: Database): Promise<Record<IncidentKind, number>> {
   const counts = Object.fromEntries(incidentKinds.map((kind) => [kind, 0])) as Record<IncidentKind, number>;
-  for (const { kind, stage, alertInMs } of await database.transaction((session) =>
-    findIncidents(session, {}),
-  )) {
+  const [shared, others] = await Promise.all([
+    sharedSearch(database),
+    database.transaction(findOtherIncidents),
+  ]);
+  const mayBeCut = shared.incidents.filter(({ kind }) => limitedKinds.includes(kind)).length >= mostOfAKind;
+  const incidents = mayBeCut
+    ? await database.transaction((session) => findIncidents(session, {}))
+    : [...shared.incidents, ...others];
+  for (const { kind, stage, alertInMs } of incidents) {
     if (!stage && alertInMs <= 0) counts[kind]++;
   }
   return counts;

@@ -1,6 +1,6 @@
 import type { Session } from "../../db/database.ts";
 import type { SQL } from "../../db/drizzle.ts";
-import { anyOf, type Scope } from "../../db/queries/incidents/scope.ts";
+import type { Scope } from "../../db/queries/incidents/scope.ts";
 import { listNodes } from "../../db/queries/system/nodes.ts";
 import type { Findings, Incident, Search } from "./incident.ts";
 import { badDeclarations, undeclared, unresolvable } from "./kinds/definitions.ts";
@@ -25,11 +25,12 @@ const needingAttention: Finder[] = [
   undeliveredAlerts,
 ];
 const all: Finder[] = [failing, missed, ...needingAttention, unhealthyNodes];
+const others = all.filter((finder) => !needingAttention.includes(finder));
 
 export interface Found {
   incidents: Incident[];
-  /** True of every schedule `s` that needs attention. */
-  affects: SQL;
+  /** A schedule `s` needs attention if it meets any of these. */
+  affects: SQL[];
 }
 
 async function find(finders: Finder[], session: Session, scope: Scope, ownNodeId?: string): Promise<Found> {
@@ -38,7 +39,7 @@ async function find(finders: Finder[], session: Session, scope: Scope, ownNodeId
   for (const finder of finders) findings.push(await finder({ session, scope, nodes }));
   return {
     incidents: findings.flatMap(({ incidents }) => incidents),
-    affects: anyOf(findings.flatMap(({ affects }) => affects ?? [])),
+    affects: findings.flatMap(({ affects }) => affects ?? []),
   };
 }
 
@@ -49,4 +50,8 @@ export async function findIncidents(session: Session, scope: Scope, ownNodeId?: 
 
 export function findNeedingAttention(session: Session, scope: Scope): Promise<Found> {
   return find(needingAttention, session, scope);
+}
+
+export async function findOtherIncidents(session: Session): Promise<Incident[]> {
+  return (await find(others, session, {})).incidents;
 }

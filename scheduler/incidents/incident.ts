@@ -39,7 +39,7 @@ export interface Search {
 export interface Findings {
   incidents: Incident[];
   /** True of every schedule `s` that they affect, also of those beyond the scope's limit. */
-  affects?: SQL;
+  affects?: SQL | SQL[];
 }
 
 /** The time that a deploy, or someone who is editing a file, gets to finish. */

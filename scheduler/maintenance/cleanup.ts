@@ -9,7 +9,7 @@ import {
   sweepOldFailedJobs,
   sweepOldJobs,
 } from "../../db/queries/maintenance/sweep-jobs.ts";
-import { sweepFinishedSchedules } from "../../db/queries/maintenance/sweep-schedules.ts";
+import { sweepFinishedSchedules, thinFailedRuns } from "../../db/queries/maintenance/sweep-schedules.ts";
 import { vacuumAndCheckpoint } from "../../db/queries/maintenance/vacuum.ts";
 import { markFinishedFollowers } from "../../db/queries/schedules/chains.ts";
 import { sweepOldAudit } from "../../db/queries/system/audit.ts";
@@ -64,6 +64,7 @@ export class Cleanup {
     );
     await this.#inBatches(() => sweepKeys(database, sweepBatch));
     await this.#inBatches(() => deleteIdleGates(database, sweepBatch));
+    await thinFailedRuns(database);
     await deleteDeadNodes(database, deadNodeShownMs);
     await deleteOldReceipts(database);
     await deleteOrphanedAlerts(database);

@@ -10,14 +10,20 @@ export interface Clock {
 
 // A longer delay overflows setTimeout, which then fires at once.
 const longestTimerMs = 2 ** 31 - 1;
+/** Linux may end a sleep late by a thousandth of its length, so a long one is followed by a short one. */
+const lastStretchMs = 50;
 
 function after(delayMs: number, callback: () => void): Cancel {
+  const endMs = performance.now() + delayMs;
   let timer: NodeJS.Timeout;
   function wait(remainingMs: number): void {
     timer =
-      remainingMs > longestTimerMs
-        ? setTimeout(wait, longestTimerMs, remainingMs - longestTimerMs)
-        : setTimeout(callback, remainingMs);
+      remainingMs > 10 * lastStretchMs
+        ? setTimeout(
+            () => wait(endMs - performance.now()),
+            Math.min(remainingMs * 0.998 - lastStretchMs, longestTimerMs),
+          )
+        : setTimeout(callback, Math.max(remainingMs, 0));
   }
   wait(delayMs);
   return () => clearTimeout(timer);

@@ -1,5 +1,5 @@
 import type { Session } from "../../db/database.ts";
-import { listLabels } from "../../db/queries/schedules/list.ts";
+import { listLabels } from "../../db/queries/schedules/labels.ts";
 import type { Definition, StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { beginBackfill } from "../backfills/operations.ts";
 import { fieldError, TickbookError } from "../errors.ts";

@@ -1,12 +1,9 @@
 import type { z } from "zod";
 import type { Database, Session } from "../../db/database.ts";
-import {
-  countByStatus,
-  countSchedules,
-  listSchedules,
-  type Criteria,
-  type ListedSchedule,
-} from "../../db/queries/schedules/list.ts";
+import { countByStatus } from "../../db/queries/schedules/counts.ts";
+import { listSchedules, type ListedSchedule } from "../../db/queries/schedules/list.ts";
+import type { Criteria } from "../../db/queries/schedules/matching.ts";
+import { choosePage } from "../../db/queries/schedules/pages.ts";
 import type { StoredSchedule } from "../../db/queries/schedules/stored.ts";
 import { readSchedules } from "../../db/queries/schedules/write.ts";
 import type { HistoryEntry } from "../book/entry.ts";
@@ -53,7 +50,7 @@ export async function readSchedule(
   session: Session,
   name: string,
 ): Promise<Schedule | null> {
-  const rows = await listSchedules(session, { name }, "name", { limit: 1, offset: 0 });
+  const rows = await listSchedules(session, "name", [name]);
   return (await schedulesFromRows(context, session, rows))[0] ?? null;
 }
 
@@ -62,10 +59,8 @@ export async function readMatching(
   criteria: Criteria,
   query: Pick<ListQuery, "sort" | "page" | "pageSize">,
 ): Promise<Page<ListedSchedule>> {
-  const rows = await listSchedules(session, criteria, query.sort, windowOf(query));
-  // A page past the end has no row to carry the count.
-  const matchCount = rows[0]?.matchCount ?? (query.page === 1 ? 0 : await countSchedules(session, criteria));
-  return pageOf(rows, matchCount, query);
+  const { ids, matchCount } = await choosePage(session, criteria, query.sort, windowOf(query));
+  return pageOf(await listSchedules(session, "id", ids, criteria.missedSince), matchCount, query);
 }
 
 export async function readPage(

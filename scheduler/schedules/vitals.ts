@@ -1,7 +1,8 @@
 import type { Database } from "../../db/database.ts";
-import { anyOf } from "../../db/queries/incidents/scope.ts";
-import { hasMoreSchedulesThan, listVitals, type StoredVitals } from "../../db/queries/schedules/vitals.ts";
-import { lateTicks } from "../incidents/kinds/late.ts";
+import { isNamed } from "../../db/queries/incidents/scope.ts";
+import { hasMoreSchedulesThan } from "../../db/queries/schedules/matching.ts";
+import { listVitals, type StoredVitals } from "../../db/queries/schedules/vitals.ts";
+import { sharedSearch } from "../incidents/attention.ts";
 
 /** Each is several series in a monitor. */
 const mostListed = 1000;
@@ -12,10 +13,13 @@ export interface Vitals {
   onlyTroubled: boolean;
 }
 
-export function readVitals(database: Database): Promise<Vitals> {
+export async function readVitals(database: Database): Promise<Vitals> {
+  const { incidents } = await sharedSearch(database);
+  const isLate = isNamed(
+    incidents.flatMap(({ kind, stage, subject }) => (kind === "late" && !stage ? subject : [])),
+  );
   return database.transaction(async (session) => {
     const onlyTroubled = await hasMoreSchedulesThan(session, mostListed);
-    const { affects = anyOf([]) } = await lateTicks({ session, scope: {}, nodes: [] });
-    return { schedules: await listVitals(session, affects, onlyTroubled, mostListed), onlyTroubled };
+    return { schedules: await listVitals(session, isLate, onlyTroubled, mostListed), onlyTroubled };
   });
 }

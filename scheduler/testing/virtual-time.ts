@@ -63,9 +63,11 @@ export class VirtualTime {
   async #comeToRest(): Promise<void> {
     let waitingSince: number | undefined;
     for (;;) {
-      await Promise.all([...this.nodes].map(({ worker }) => worker.gatekeeper.turn));
+      const turns = [...this.nodes].map(({ worker }) => worker.gatekeeper.turn);
+      await Promise.all(turns);
       await setImmediate();
       const nodes = [...this.nodes];
+      if (nodes.some(({ worker }) => !turns.includes(worker.gatekeeper.turn))) continue;
       const steps = nodes.flatMap(({ loops }) => loops.flatMap(({ stepping }) => stepping ?? []));
       const attempts = nodes.flatMap(({ worker }) => [...worker.slots.running]);
       if (steps.length > 0 || attempts.some(({ isInHandler }) => !isInHandler)) {

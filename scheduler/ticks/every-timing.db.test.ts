@@ -134,6 +134,11 @@ async function liveThrough(seed: number) {
     }[step.action];
     // The action races the passes that settle the ticks of that very instant.
     await Promise.all([cluster.sleep(elapsedMs).then((): unknown => act()), cluster[step.move](elapsedMs)]);
+    const { items } = await schedules.list();
+    expect(await schedules.counts()).toMatchObject({
+      total: 2,
+      failing: items.filter(({ failing }) => failing).length,
+    });
     if (step.action !== "kill") continue;
     await node.crash();
     nodes[step.node] = await cluster.start(options);

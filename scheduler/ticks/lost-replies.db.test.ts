@@ -32,7 +32,7 @@ test("a pass, a trigger and a replay whose reply is lost each make one job, whic
   await expectStarts(0);
   await database.query(sql`
     update tickbook.schedules set cursor = cursor - interval '3 years', next_tick = next_tick - interval '3 years'`);
-  await Promise.all([proxy.dropReplyTo(/with fenced/), schedules.upsert(yearly)]);
+  await Promise.all([proxy.dropReplyTo(/fenced as materialized/), schedules.upsert(yearly)]);
   await expectStarts(1);
 
   const [, triggered] = await Promise.all([proxy.dropReplyTo(commit), schedules.trigger("s")]);

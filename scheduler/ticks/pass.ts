@@ -1,4 +1,4 @@
-import { findDue, type DueSchedule } from "../../db/queries/schedules/due.ts";
+import { findDue, findPressing, type DueSchedule } from "../../db/queries/schedules/due.ts";
 import { skipReasons } from "../../db/vocabulary.ts";
 import { batchSize, inBatches } from "../batches.ts";
 import type { TickCounts } from "../events.ts";
@@ -11,6 +11,10 @@ import { resolve } from "./timing-in-force.ts";
 
 /** Two are under way at once, and with more rows in memory the heap grows far for no gain in speed. */
 const dueBatchSize = batchSize / 2;
+
+export const longPassMs = 1000;
+/** How often a long pass turns from its backlog to the ticks that have come since. */
+const turnEveryMs = 250;
 
 export interface Unresolvable {
   id: string;
@@ -25,9 +29,10 @@ interface Pass {
   /** How many schedules it advanced. */
   settled: number;
   counts: TickCounts[];
-  unresolvable: Unresolvable[];
+  /** By id. */
+  unresolvable: Map<string, Unresolvable>;
   /** Names of schedules whose pause has run out. Enabling them takes a lock, so it waits until the rest are done. */
-  resuming: string[];
+  resuming: Set<string>;
 }
 
 function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
@@ -35,9 +40,9 @@ function planBatch(pass: Pass, due: DueSchedule[]): Settlement[] {
   for (const schedule of due) {
     const { timing, error } = resolve(schedule);
     if (error) {
-      pass.unresolvable.push({ id: schedule.id, name: schedule.name, message: error.message });
+      pass.unresolvable.set(schedule.id, { id: schedule.id, name: schedule.name, message: error.message });
     } else if (schedule.disabledUntil && schedule.disabledUntil.getTime() <= schedule.nowMs) {
-      pass.resuming.push(schedule.name);
+      pass.resuming.add(schedule.name);
     } else {
       settlements.push({
         plan: planTicks(schedule, timing, schedule.nowMs),
@@ -75,13 +80,20 @@ function describe({ counts }: Pass): string {
   ]);
 }
 
+/** What was due at the start is judged as of then, so no tick is missed for its place in the line. */
 async function* dueBatches(
-  { database, settings }: Context,
+  { database, settings, clock }: Context,
   goOn: () => boolean,
 ): AsyncGenerator<DueSchedule[]> {
+  let turnsAtMs = clock.elapsedMs() + longPassMs;
   let due: DueSchedule[] = [];
-  do yield (due = await findDue(database, dueBatchSize, due.at(-1), settings.environment));
-  while (goOn() && due.length === dueBatchSize);
+  do {
+    if (due.length > 0 && clock.elapsedMs() >= turnsAtMs) {
+      turnsAtMs = clock.elapsedMs() + turnEveryMs;
+      yield findPressing(database, dueBatchSize / 2, due[0]!.nowMs, settings.environment);
+    }
+    yield (due = await findDue(database, dueBatchSize, due.at(-1), settings.environment));
+  } while (goOn() && due.length === dueBatchSize);
 }
 
 /** Settles all that is due, a batch at a time, for as long as `goOn` says so. */
@@ -91,7 +103,7 @@ export async function makePass(
   goOn: () => boolean,
 ): Promise<Pick<Pass, "settled" | "unresolvable">> {
   const recordLine = beginTask(context, "scheduler");
-  const pass: Pass = { settled: 0, counts: [], unresolvable: [], resuming: [] };
+  const pass: Pass = { settled: 0, counts: [], unresolvable: new Map(), resuming: new Set() };
   const batches = dueBatches(context, goOn);
   async function settleBatches(): Promise<void> {
     for await (const due of batches) await settleBatch(context, pass, due);
@@ -99,7 +111,7 @@ export async function makePass(
   // One plans while the other waits for its commit.
   await Promise.all([settleBatches(), settleBatches()]);
 
-  for (const names of inBatches(pass.resuming)) {
+  for (const names of inBatches([...pass.resuming])) {
     const { found, counts } = await endPauses(context, names);
     pass.settled += found;
     if (Object.keys(counts).length > 0) pass.counts.push(counts);

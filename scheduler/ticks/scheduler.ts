@@ -2,7 +2,7 @@ import { findNextDue, timeToLaterDue } from "../../db/queries/schedules/due.ts";
 import type { Context } from "../runtime/context.ts";
 import { Loop } from "../runtime/loop.ts";
 import { quoted } from "../words.ts";
-import { makePass, type EndPauses, type Unresolvable } from "./pass.ts";
+import { longPassMs, makePass, type EndPauses, type Unresolvable } from "./pass.ts";
 import { resolve } from "./timing-in-force.ts";
 
 /** Nothing at first, as the pass may only have come a moment early; then doubling, up to a second. */
@@ -22,6 +22,7 @@ export class Scheduler {
   #mayOweWake = false;
   /** The tick that was first in line when passes began to settle nothing, and when that was. */
   #blockage: { cursorMs: number; sinceMs: number } | undefined;
+  #behindAtMs = -Infinity;
 
   constructor(context: Context, endPauses: EndPauses) {
     this.#context = context;
@@ -39,16 +40,24 @@ export class Scheduler {
     return this.#blockage ? this.#context.clock.elapsedMs() - this.#blockage.sinceMs : 0;
   }
 
+  /** Whether it is working through a backlog of ticks. A pass that hangs or has failed is not. */
+  get isBehind(): boolean {
+    return this.#context.clock.elapsedMs() - this.#behindAtMs < longPassMs;
+  }
+
   async #step(): Promise<number | null> {
     const { database, clock, signals } = this.#context;
+    const beganMs = clock.elapsedMs();
     const { settled, unresolvable } = await makePass(this.#context, this.#endPauses, () => {
       this.loop.noteProgress();
+      if (clock.elapsedMs() - beganMs > 2 * longPassMs) this.#behindAtMs = clock.elapsedMs();
       return this.loop.isOn;
     }).catch((error: unknown) => {
       this.#mayOweWake = true;
       throw error;
     });
-    this.#noteUnresolvable(unresolvable);
+    this.#behindAtMs = -Infinity;
+    this.#noteUnresolvable([...unresolvable.values()]);
 
     const next = await findNextDue(database, this.#unresolvableIds);
     // The first use of a cron and a zone takes milliseconds, which are better spent before the tick.

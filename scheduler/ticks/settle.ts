@@ -1,5 +1,4 @@
 import type { Session } from "../../db/database.ts";
-import { reserveJobIds } from "../../db/queries/jobs/insert.ts";
 import { commitAdvances, type Advance, type NewEntry } from "../../db/queries/schedules/commit.ts";
 import type { StoredMiss } from "../../db/queries/schedules/misses.ts";
 import type { PassSchedule } from "../../db/queries/schedules/stored.ts";
@@ -69,11 +68,11 @@ function runEntry({ schedule, source, dueAt, backfill }: Settlement, tick: numbe
 }
 
 /** In the order of their ticks. */
-function entriesOf(settlement: Settlement, takeJobId: () => string): NewEntry[] {
+function entriesOf(settlement: Settlement, nextJobNumber: () => string): NewEntry[] {
   const { plan, schedule } = settlement;
   const entries = [
     ...plan.skips.map((skip) => skipEntry(settlement, skip)),
-    ...plan.runs.map((tick) => runEntry(settlement, tick, takeJobId())),
+    ...plan.runs.map((tick) => runEntry(settlement, tick, nextJobNumber())),
   ].sort((a, b) => a.scheduledFor.getTime() - b.scheduledFor.getTime());
   entries.forEach((entry, index) => (entry.seq = schedule.entryCount + index + 1));
   return entries;
@@ -124,7 +123,7 @@ function advanceOf({ schedule, source, timing, plan }: Settlement, entries: NewE
 
 export interface Settled {
   /** The schedules that had not changed since they were read. Nothing was written for the others. */
-  advances: Advance[];
+  advances: Omit<Advance, "lastJobId">[];
   /** Their new ticks, before any were folded with earlier ones. */
   entries: NewEntry[];
   /** Whether it has left something to be followed up. */
@@ -133,10 +132,8 @@ export interface Settled {
 
 export async function commitSettlements(session: Session, settlements: Settlement[]): Promise<Settled> {
   if (settlements.length === 0) return { advances: [], entries: [], leavesWork: false };
-  const runCount = settlements.reduce((sum, { plan }) => sum + plan.runs.length, 0);
-  const jobIds = (await reserveJobIds(session, runCount)).reverse();
-
-  const planned = settlements.map((settlement) => entriesOf(settlement, () => jobIds.pop()!));
+  let jobCount = 0;
+  const planned = settlements.map((settlement) => entriesOf(settlement, () => String(++jobCount)));
   const earlierSkips = await readEarlierSkips(session, planned);
   const written = settlements.map(({ schedule }, index) => {
     const earlier = earlierSkips.get(schedule.id);
@@ -147,10 +144,12 @@ export async function commitSettlements(session: Session, settlements: Settlemen
   );
   const awaited = planned.filter((_entries, index) => settlements[index]!.schedule.isAwaited).flat();
 
-  const advanced = await commitAdvances(session, advances, written.flat(), awaited);
+  const { advanced, jobIds } = await commitAdvances(session, advances, written.flat(), awaited);
+  const entries = planned.flat().filter(({ scheduleId }) => advanced.has(scheduleId));
+  for (const entry of entries) entry.jobId &&= jobIds[Number(entry.jobId) - 1]!;
   return {
     advances: advances.filter(({ id }) => advanced.has(id)),
-    entries: planned.flat().filter(({ scheduleId }) => advanced.has(scheduleId)),
+    entries,
     leavesWork:
       awaited.length > 0 || advances.some(({ waitingTick, catchesUpFrom }) => waitingTick ?? catchesUpFrom),
   };

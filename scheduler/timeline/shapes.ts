@@ -35,5 +35,8 @@ export const timelineSchema = z.object({
   pageCount: z.int(),
   bucketMs: z.int(),
   load: z.array(loadBucketSchema),
+  loadIsEstimated: z
+    .boolean()
+    .describe("Past 10,000 schedules, the load is reckoned from about 5,000 of them"),
 });
 export type Timeline = z.infer<typeof timelineSchema>;

@@ -1,4 +1,4 @@
-import type { TimingUse } from "../../db/queries/schedules/list.ts";
+import type { TimingUse } from "../../db/queries/schedules/timings.ts";
 import { dayMs, hourMs, minuteMs } from "../timing/units.ts";
 import { zoneNamed } from "../timing/zone.ts";
 import { includedTicks, listTicks, type Timing } from "../timing/index.ts";

@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { readNow, type Session } from "../../db/database.ts";
-import { countTimings, type ListedSchedule } from "../../db/queries/schedules/list.ts";
+import type { ListedSchedule } from "../../db/queries/schedules/list.ts";
+import { few } from "../../db/queries/schedules/matching.ts";
+import { countTimings } from "../../db/queries/schedules/timings.ts";
 import type { HistoryEntry } from "../book/entry.ts";
 import { entriesOf } from "../book/history.ts";
 import type { Context } from "../runtime/context.ts";
@@ -24,6 +26,7 @@ const mostTicksInALane = 200;
 const mostToldApart = 100;
 const mostEntriesInALane = 100;
 const sampledInABucket = 20;
+const sampledSchedules = 5000;
 
 type Coming = Pick<Timing, "next">;
 type Scale = Pick<Timeline, "from" | "now" | "to" | "bucketMs">;
@@ -87,10 +90,13 @@ export async function readTimeline(
   const from = Math.floor((now.getTime() - reachMs) / bucketMs) * bucketMs;
   const to = from + 2 * reachMs + bucketMs;
   const scale = { span, from: new Date(from), now, to: new Date(to), bucketMs };
+  const loadIsEstimated = totals.totalCount > few;
+  const oneIn = loadIsEstimated ? Math.ceil(totals.totalCount / sampledSchedules) : 1;
   return {
     ...scale,
+    loadIsEstimated,
     ...totals,
     lanes: items.map((row, index) => laneOf(context, row, entries.get(row.id)!, coming[index]!, scale)),
-    load: ticksPerBucket(await countTimings(session, criteria, scale.to), from, to, bucketMs),
+    load: ticksPerBucket(await countTimings(session, criteria, scale.to, oneIn), from, to, bucketMs),
   };
 }

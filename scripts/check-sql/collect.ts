@@ -66,7 +66,9 @@ export async function collectStatements(checker: ts.TypeChecker, source: Source)
         sent = 0;
         try {
           const result: unknown = await call(...values);
-          if (result instanceof Object && "queryChunks" in result) noteCondition(result as SQL);
+          for (const part of [result].flat()) {
+            if (part instanceof Object && "queryChunks" in part) noteCondition(part as SQL);
+          }
         } catch {
           // A sample may make no sense to it. Whatever SQL is thereby never reached is reported.
         }

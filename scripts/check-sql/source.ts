@@ -59,7 +59,8 @@ export function readSource(program: ts.Program): Source {
     for (const exported of checker.getExportsOfModule(checker.getSymbolAtLocation(parsed)!)) {
       const [signature] = checker.getTypeOfSymbol(exported).getCallSignatures();
       const parameters = signature?.parameters.map((parameter) => checker.getTypeOfSymbol(parameter)) ?? [];
-      const givesSql = signature?.getReturnType().getSymbol()?.name === "SQL";
+      const returned = signature?.getReturnType();
+      const givesSql = returned && /^SQL(<unknown>)?(\[\])?$/.test(checker.typeToString(returned));
       if (!givesSql && !parameters.some(isSession)) continue;
       source.functions.push({
         file,

@@ -16,7 +16,7 @@ test("it has the validators' own limits and defaults", () => {
   });
   const { post } = document.paths["/api/jobs"];
   expect(post.requestBody.content["application/json"].schema.required).toEqual(["job"]);
-  expect(document.paths["/api/recurring/{id}"].put.requestBody.required).toBe(true);
+  expect(post.requestBody.required).toBe(true);
   expect(document.paths["/api/recurring/{id}/disable"].post.requestBody.required).toBe(false);
 });
 

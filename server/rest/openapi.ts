@@ -56,14 +56,14 @@ function responsesOf({ role, response, responseType }: Description): object {
 }
 
 function describe(operation: Description): object {
-  const { method, summary, role, body } = operation;
+  const { summary, role, body } = operation;
   return {
     summary,
     description: role ? `Needs the role ${role}.` : "Open to anyone.",
     security: role ? undefined : [],
     parameters: parametersOf(operation),
     requestBody: body && {
-      required: method === "PUT" || !body.safeParse({}).success,
+      required: !body.safeParse({}).success,
       content: content(body),
     },
     responses: responsesOf(operation),

@@ -60,7 +60,8 @@ const mostNames = 20;
 
 export const scheduleNamesView = defineView(
   scheduleFilterSchema.pick({ q: true }),
-  async (tickbook, filter) => (await tickbook.schedules.select({ filter })).names.slice(0, mostNames),
+  async (tickbook, filter) =>
+    (await tickbook.schedules.list({ ...filter, pageSize: mostNames })).items.map(({ name }) => name),
 );
 
 const scheduleViewSchema = z.strictObject({

@@ -4,7 +4,7 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { allOf, arrayOf, holdsText, instant } from "../../sql.ts";
 import type { TickOutcome } from "../../vocabulary.ts";
-import { scheduleMatches, type Criteria } from "../schedules/list.ts";
+import { few, findIds, matching, type Criteria } from "../schedules/matching.ts";
 import { zoneInForce } from "../schedules/stored.ts";
 import {
   allEntries,
@@ -39,13 +39,13 @@ const mostNamed = 200;
 /** A condition on the entry `e`. */
 async function isOfSchedules(session: Session, criteria: Criteria): Promise<SQL> {
   if (Object.values(criteria).every((value) => !value)) return allOf();
-  const matching = sql`select id from tickbook.schedules s where ${scheduleMatches(session, criteria)}`;
-  const found = await session.query<{ id: string }>(sql`${matching} limit ${mostNamed + 1}`);
-  const ids = found.map(({ id }) => id);
-  // IS TRUE makes it a hashed lookup, where a join would lose the order of the walk.
-  return ids.length > 0 && ids.length <= mostNamed
-    ? sql`e.schedule_id = any (${arrayOf("bigint", ids)})`
-    : sql`${ids.length > 0} and (e.schedule_id in (${matching})) is true`;
+  const ids = await findIds(session, criteria, few);
+  if (!ids?.length) {
+    return sql`${!ids} and (select true from ${matching(session, criteria)} and s.id = e.schedule_id) is true`;
+  }
+  const isOneOfThem = sql`e.schedule_id = any (${arrayOf("bigint", ids)})`;
+  // IS TRUE makes it a hashed lookup, where an index would lose the order of the walk.
+  return sql`(${isOneOfThem}) ${sql.raw(ids.length > mostNamed ? "is true" : "")}`;
 }
 
 /** The entries `e` and jobs `j` that meet a condition, found through an index of one or the other. */

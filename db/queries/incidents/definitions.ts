@@ -14,12 +14,12 @@ export function hasTiming(timings: TimingFields[]): SQL {
 export async function listWithTiming(
   session: Session,
   scope: Scope,
-  timings: TimingFields[],
+  hasIt: SQL,
 ): Promise<(TimingFields & { name: string })[]> {
   const schedules = await session.query<TimingFields & { name: string }>(sql`
     select name, ${timingInForce}
     from tickbook.schedules s
-    where ${hasTiming(timings)} and ${isInScope(scope)}
+    where ${hasIt} and ${isInScope(scope)}
     order by name collate "C"
     limit ${scope.limit ?? null}`);
   return withCalendars(session, schedules);

@@ -1,6 +1,8 @@
 import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { arrayOf, inMilliseconds, milliseconds } from "../../sql.ts";
+import { mayBeFailing } from "../schedules/matching.ts";
+import { hasMissSince } from "../schedules/misses.ts";
 import { isFailing, isMissed, newestVerdict } from "../schedules/status.ts";
 import { isInScope, type Scope } from "./scope.ts";
 
@@ -19,7 +21,7 @@ export function listFailing(
 ): Promise<{ name: string; jobId: string | null }[]> {
   return session.query(sql`
     select name, (select job_id from (${newestVerdict}) run) as job_id
-    from tickbook.schedules s
+    from ${mayBeFailing}
     where ${isInScope(scope)} and ${isFailing}`);
 }
 
@@ -35,13 +37,13 @@ export interface Miss {
 
 /** Includes the past day's misses that a run has followed, often in the very same pass. */
 export function listMisses(session: Session, scope: Scope): Promise<Miss[]> {
+  const dayAgo = sql`${session.now} - interval '1 day'`;
   return session.query(sql`
     select name, external, s.id || '-' || s.last_missed_seq as entry_id, ${isMissed} as unanswered,
            coalesce(h.last_scheduled_for, h.scheduled_for) as last_tick
     from tickbook.schedules s
-    left join tickbook.history h on h.schedule_id = s.id and h.seq = s.last_missed_seq
-    where ${isInScope(scope)} and s.last_missed_seq > 0
-      and (${isMissed} or h.created_at > ${session.now} - interval '1 day')`);
+    left join lateral (select * from tickbook.history where schedule_id = s.id and seq = s.last_missed_seq limit 1) h on true
+    where ${isInScope(scope)} and (${isMissed} or ${hasMissSince(dayAgo)}) and (${isMissed} or h.created_at > ${dayAgo})`);
 }
 
 export interface LongRun {

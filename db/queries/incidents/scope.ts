@@ -19,12 +19,8 @@ export function isInScope({ app, scheduleName }: Scope): SQL {
   );
 }
 
-export function anyOf(conditions: SQL[]): SQL {
-  return sql`(${sql.join([sql`false`, ...conditions], sql` or `)})`;
-}
-
 export function isNamed(names: string[]): SQL {
-  return names.length === 0 ? sql`false` : sql`s.name in (select unnest(${arrayOf("text", names)}))`;
+  return names.length === 0 ? sql`false` : sql`s.name = any (${arrayOf("text", names)})`;
 }
 
 export interface Ownership {

@@ -1,17 +1,20 @@
 // Schedules that have stopped running, or will soon run on the wrong days, with no failure to show for it.
 import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
+import { allOf } from "../../sql.ts";
 import { ownActor } from "../../vocabulary.ts";
 import { usesCalendar } from "../calendars/calendars.ts";
+import { meetingAny } from "../schedules/matching.ts";
 import { isInScope, type Scope } from "./scope.ts";
 
 /** An operator who disables it anew has taken it in hand. */
-const gaveUp = sql`(s.disabled_by = ${ownActor} and s.failures_in_a_row > 0) is true`;
+const gaveUp = sql`(s.disabled_at is not null and s.disabled_by = ${ownActor} and s.failures_in_a_row > 0)`;
 const lacksUpstream = sql`(s.follows is not null and (select true from tickbook.schedules where name = s.follows) is null)`;
-const lacksCalendar = sql`(s.calendar_keys::jsonb @? '$.* ? (@ == null)') is true`;
+/** It begins as the index `schedules_lacking_calendars` does. */
+const lacksCalendar = sql`(s.calendar_keys like '%:null%' and s.calendar_keys::jsonb @? '$.* ? (@ == null)')`;
+const isOn = sql`s.disabled_at is null and s.retired_at is null and s.finished_at is null`;
 
-export const isStopped = sql`(${gaveUp} or s.disabled_at is null and s.retired_at is null and s.finished_at is null
-  and (${lacksUpstream} or ${lacksCalendar}))`;
+export const waysToStop = [gaveUp, sql`${isOn} and ${lacksUpstream}`, sql`${isOn} and ${lacksCalendar}`];
 
 export interface StoppedSchedule {
   name: string;
@@ -22,11 +25,11 @@ export interface StoppedSchedule {
 }
 
 export function listStopped(session: Session, scope: Scope): Promise<StoppedSchedule[]> {
+  const source = meetingAny(waysToStop.map((way) => allOf(way, isInScope(scope))));
   return session.query(sql`
     select name, case when ${gaveUp} then failures_in_a_row end as failures,
            case when ${lacksUpstream} then follows end as missing_upstream, calendar_keys
-    from tickbook.schedules s
-    where ${isStopped} and ${isInScope(scope)}
+    from ${source}
     order by name collate "C"
     limit ${scope.limit ?? null}`);
 }

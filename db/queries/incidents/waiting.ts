@@ -2,6 +2,7 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { allOf, arrayOf, inMilliseconds, milliseconds, tableOf } from "../../sql.ts";
 import { isClaimable } from "../jobs/states.ts";
+import { listedRoutes } from "../schedules/labels.ts";
 import { hasBlockedATick, isLiveRun } from "./runs.ts";
 import { isInScope, type Scope } from "./scope.ts";
 
@@ -10,19 +11,28 @@ export interface Route {
   queue: string;
 }
 
-export interface RouteUse extends Route {
+export interface RouteLoad extends Route {
   dueJobs: number;
   /** Schedules' jobs that wait for a retry or at a gate. */
   deferredJobs: number;
   longestWaitMs: number;
   /** Since its queue was last resumed, if it ever was. */
   resumedMs: number | null;
+  /** Up to two of the schedules whose jobs are waiting. */
+  jobOwners: string[];
+}
+
+export interface RouteUse extends RouteLoad {
   /** The active schedules that use it. */
   schedules: number;
   /** Up to two of those. */
   scheduleNames: string[];
-  /** Up to two of the schedules whose jobs are waiting. */
-  jobOwners: string[];
+}
+
+function activeListings({ scheduleName }: Scope): SQL {
+  const isNamed =
+    scheduleName !== undefined && sql`id = (select id from tickbook.schedules where name = ${scheduleName})`;
+  return sql`tickbook.listings where is_active and ${allOf(isNamed)}`;
 }
 
 /** Unlike a list of the first few, it needs no sorting. */
@@ -32,8 +42,10 @@ function firstAndLast(name: SQL): SQL {
 }
 
 /** Every pair of job type and queue that an active schedule or a waiting job needs a node for. */
-export function listRoutes(session: Session, { scheduleName }: Scope): Promise<RouteUse[]> {
+export function listRoutes(session: Session, scope: Scope): Promise<RouteLoad[]> {
   const { now } = session;
+  const { scheduleName } = scope;
+  const scheduled = scheduleName === undefined ? sql`${listedRoutes} where is_active` : activeListings(scope);
   const isDue = sql`(${isClaimable} and run_at <= ${now})`;
   const isWanted = allOf(
     sql`${isDue} or (${isLiveRun} and j.state = 'Enqueued')`,
@@ -42,7 +54,6 @@ export function listRoutes(session: Session, { scheduleName }: Scope): Promise<R
   return session.query(sql`
     select job, queue, coalesce(due_jobs, 0) as due_jobs, coalesce(deferred_jobs, 0) as deferred_jobs,
            coalesce(longest_wait_ms, 0) as longest_wait_ms, coalesce(job_owners, '[]') as job_owners,
-           coalesce(schedules, 0) as schedules, coalesce(schedule_names, '[]') as schedule_names,
            case when due_jobs > 0 then (
              select ${inMilliseconds(sql`${now} - max(at)`)} from tickbook.audit
              where target = queue and target_type = 'queue' and action = 'resume'
@@ -54,33 +65,37 @@ export function listRoutes(session: Session, { scheduleName }: Scope): Promise<R
              ${firstAndLast(sql`schedule_name`)} as job_owners
       from tickbook.jobs j where ${isWanted}
       group by job, queue
-    ) waiting full join (
-      select job, queue, count(*)::integer as schedules, ${firstAndLast(sql`name`)} as schedule_names
-      from tickbook.schedules s
-      where disabled_at is null and retired_at is null and finished_at is null and external is null
-        and ${isInScope({ scheduleName })}
-      group by job, queue
-    ) scheduled using (job, queue)
+    ) waiting full join (select job, queue from ${scheduled}) scheduled using (job, queue)
     order by job, queue`);
 }
 
-/** True where the schedule, or a job of it that is waiting, meets the condition. */
-function uses(condition: (table: SQL) => SQL): SQL {
-  return sql`(${condition(sql`s`)} or exists (
-    select from tickbook.jobs j
-    where j.schedule_name = s.name and ${isLiveRun} and j.state = 'Enqueued' and ${condition(sql`j`)}
-  ) is true)`;
+/** It reads each of their schedules, so it is for the routes that are in trouble. */
+export async function withUsers(session: Session, scope: Scope, routes: RouteLoad[]): Promise<RouteUse[]> {
+  if (routes.length === 0) return [];
+  const users = await session.query<Omit<RouteUse, keyof RouteLoad>>(sql`
+    select users.* from ${tableOf("route", routes, { job: "text", queue: "text" })}, lateral (
+      select count(*)::integer as schedules, ${firstAndLast(sql`name`)} as schedule_names
+      from ${activeListings(scope)} and job = route.job and queue = route.queue
+    ) users
+    order by ordinal`);
+  return routes.map((route, index) => ({ ...route, ...users[index]! }));
 }
 
-export function usesRoute(routes: Partial<Route>[]): SQL {
-  if (routes.length === 0) return sql`false`;
+/** One for the schedules that meet the condition, and one for those with a waiting job that does. */
+function uses(condition: SQL): SQL[] {
+  return [
+    sql`s.id in (select id from tickbook.listings where ${condition})`,
+    sql`s.name in (select schedule_name from tickbook.jobs j where ${isLiveRun} and j.state = 'Enqueued' and ${condition})`,
+  ];
+}
+
+export function usesRoute(routes: Partial<Route>[]): SQL[] {
   const given = tableOf("route", routes, { job: "text", queue: "text" });
-  return uses((table) => sql`(${table}.job, ${table}.queue) in (select job, queue from ${given})`);
+  return routes.length === 0 ? [] : uses(sql`(job, queue) in (select job, queue from ${given})`);
 }
 
-export function usesQueue(queues: string[]): SQL {
-  if (queues.length === 0) return sql`false`;
-  return uses((table) => sql`${table}.queue = any (${arrayOf("text", queues)})`);
+export function usesQueue(queues: string[]): SQL[] {
+  return queues.length === 0 ? [] : uses(sql`queue = any (${arrayOf("text", queues)})`);
 }
 
 export interface Pause {

@@ -3,6 +3,7 @@ import { sql, type SQL } from "../../drizzle.ts";
 import { arrayOf, firstRows, inMilliseconds, milliseconds } from "../../sql.ts";
 import type { EntrySource } from "../../vocabulary.ts";
 import { dueInLane, lanes, rankings, type Reach } from "./lanes.ts";
+import { scheduleFacts, type ScheduleFacts } from "./running.ts";
 
 export interface ClaimRequest extends Reach {
   node: string;
@@ -37,6 +38,8 @@ export interface ClaimedJob {
   latenessMs: number;
   /** Since its creation, or an operator's retry. */
   ageMs: number;
+  /** Null where it has no schedule, or that has been deleted. */
+  schedule: ScheduleFacts | null;
   /** What most jobs have none of. */
   extras: {
     source: EntrySource | null;
@@ -48,7 +51,7 @@ export interface ClaimedJob {
 }
 
 // A reply that overflows the socket would keep the rows locked for as long as the node is frozen.
-const inlineInputBytes = 512;
+const inlineBytes = 512;
 
 const extras = sql`
   case when num_nonnulls(source, priority, trace_parent, checkpoint) > 0 then json_build_object(
@@ -80,9 +83,10 @@ export function claimCandidates({ now }: Session, request: ClaimRequest): SQL {
     ))
     returning id, claim, attempt, failures, crashes, job, queue, schedule_name,
               ${inMilliseconds(sql`scheduled_for`)} as scheduled_for_ms,
-              case when octet_length(input::text) > ${inlineInputBytes} then '' else input::text end as input,
+              case when octet_length(input::text) > ${inlineBytes} then '' else input::text end as input,
               ${inMilliseconds(sql`${now} - run_at`)} as lateness_ms,
               ${inMilliseconds(sql`${now} - coalesce(retried_at, created_at)`)} as age_ms,
+              case when schedule_name is not null then ${scheduleFacts(sql`jobs.schedule_name`, inlineBytes)} end as schedule,
               ${extras} as extras`;
 }
 
@@ -118,7 +122,8 @@ export function claimJobs(
   rankedTypes: readonly string[] = [],
 ): Promise<ClaimedJob[]> {
   const limit = request.free + request.ahead;
-  return session.query(sql`
+  return session.query(
+    sql`
     with candidates as materialized (
       select id, may_wait, row_number() over () as place
       from (
@@ -138,7 +143,9 @@ export function claimJobs(
       ) due
       limit ${limit}
     ), claimed as (${claimCandidates(session, request)})
-    select * from claimed order by queue <= ${request.lastQueue}, queue, lateness_ms desc, id`);
+    select * from claimed order by queue <= ${request.lastQueue}, queue, lateness_ms desc, id`,
+    { keepsPlan: true },
+  );
 }
 
 export async function readInput(session: Session, id: string): Promise<string | null> {

@@ -1,7 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf } from "../../sql.ts";
-import type { Claim } from "./leases.ts";
+import { beginning, type Claim } from "./leases.ts";
 
 export interface StoredGate {
   key: string;
@@ -16,12 +16,16 @@ const liveHolders = sql`
     select from tickbook.jobs where id = holder.id::bigint and claim = holder.claim and state = 'Processing' limit 1
   ) live`;
 
-/** Gates are locked before jobs, and in key order. The read comes later, to see the last holder's writes. */
-export async function lockGates(session: Session, keys: string[]): Promise<StoredGate[]> {
+/** Gates are locked before jobs, and in key order. */
+export async function lockGates(session: Session, keys: string[]): Promise<void> {
   await session.query(sql`
     insert into tickbook.gates (key, keep_until)
     select distinct key collate "C", ${session.now} from unnest(${arrayOf("text", keys)}) key order by 1
     on conflict (key) do update set unattended = false`);
+}
+
+/** A statement of its own after the lock, to see the last holder's writes. */
+export function readGates(session: Session, keys: string[]): Promise<StoredGate[]> {
   return session.query(sql`
     select key, state, coalesce((select json_agg(holder) from (${liveHolders}) holder), '[]') as holders,
            ${session.now} as now
@@ -39,7 +43,12 @@ export interface GateUpdate {
   lastGroup?: string;
 }
 
-export async function saveGates(session: Session, updates: GateUpdate[]): Promise<void> {
+/** With them it notes that the `admitted` begin. Gives the ids of those whose claim still holds. */
+export async function saveGates(
+  session: Session,
+  updates: GateUpdate[],
+  admitted: Claim[] = [],
+): Promise<Set<string>> {
   const rows = updates.map((update) => ({
     ...update,
     state: JSON.stringify(update.state),
@@ -53,12 +62,16 @@ export async function saveGates(session: Session, updates: GateUpdate[]): Promis
     checkAt: "timestamptz",
     lastGroup: "text",
   });
-  await session.query(sql`
-    update tickbook.gates g
-    set state = given.state, holders = given.holders, keep_until = greatest(g.keep_until, given.keep_until),
-        check_at = least(g.check_at, given.check_at), last_group = coalesce(given.last_group, g.last_group)
-    from ${given}
-    where g.key = given.key`);
+  const begun = await session.query<{ id: string }>(sql`
+    with saved as (
+      update tickbook.gates g
+      set state = given.state, holders = given.holders, keep_until = greatest(g.keep_until, given.keep_until),
+          check_at = least(g.check_at, given.check_at), last_group = coalesce(given.last_group, g.last_group)
+      from ${given}
+      where g.key = given.key
+    )
+    ${beginning(admitted)}`);
+  return new Set(begun.map(({ id }) => id));
 }
 
 /** Parks each job at its key, unless it has been claimed or cancelled meanwhile. */

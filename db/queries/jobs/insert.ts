@@ -2,13 +2,6 @@ import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
 import { columnList, milliseconds, tableOf } from "../../sql.ts";
 
-export async function reserveJobIds(session: Session, count: number): Promise<string[]> {
-  if (count === 0) return [];
-  const { ids } = await session.one<{ ids: string }>(sql`
-    select string_agg(nextval('tickbook.jobs_id_seq')::text, ',') as ids from generate_series(1, ${count}::integer)`);
-  return ids.split(",");
-}
-
 export interface NewJob {
   job: string;
   queue: string;

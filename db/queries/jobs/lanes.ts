@@ -58,8 +58,11 @@ export function dueInLane({ now }: Session, queue: SQL | string, job: SQL | stri
 
 /** `waitMs` is the time until its first job is due. */
 export function listLanes(session: Session, reach: Reach): Promise<(Lane & { waitMs: number })[]> {
-  return session.query(sql`
-    select queue, job, ranking, ${inMilliseconds(sql`run_at - ${session.now}`)} as wait_ms from ${lanes(reach)}`);
+  return session.query(
+    sql`
+    select queue, job, ranking, ${inMilliseconds(sql`run_at - ${session.now}`)} as wait_ms from ${lanes(reach)}`,
+    { keepsPlan: true },
+  );
 }
 
 export interface DueJob {

@@ -1,6 +1,6 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
-import { arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf, waitsAtMost } from "../../sql.ts";
+import { allOf, arrayOf, inMilliseconds, joinByKey, milliseconds, tableOf, waitsAtMost } from "../../sql.ts";
 import type { ClaimedJob } from "./claim.ts";
 import { isExternal } from "./states.ts";
 
@@ -47,19 +47,17 @@ export function renewLeases(session: Session, claims: Claim[], leaseMs: number):
     where news is not null`);
 }
 
-/** Notes that their handlers begin. Gives the ids of the jobs whose claim still holds. */
-export async function markBegun(
-  session: Session,
-  claims: Claim[],
-  lockWaitMs?: number,
-): Promise<Set<string>> {
-  if (claims.length === 0) return new Set();
-  const marked = await session.query<{ id: string }>(sql`
+/** Notes that their handlers begin, and returns the `id` of each job whose claim still holds. */
+export function beginning(claims: Claim[], isWritable: SQL = allOf()): SQL {
+  return sql`
     update tickbook.jobs j set waiting_claim = null
     from ${tableOf("held", claims, claimColumns)}
-    where ${holdsClaim("held")} ${lockWaitMs ? sql`and ${waitsAtMost(lockWaitMs)}` : sql``}
-    returning j.id`);
-  return new Set(marked.map(({ id }) => id));
+    where ${holdsClaim("held")} and ${isWritable}
+    returning j.id`;
+}
+
+export async function markBegun(session: Session, claims: Claim[], lockWaitMs: number): Promise<void> {
+  if (claims.length > 0) await session.query(beginning(claims, waitsAtMost(lockWaitMs)));
 }
 
 /** The ids of those jobs that another transaction has locked. */

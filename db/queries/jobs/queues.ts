@@ -2,6 +2,8 @@ import type { Session } from "../../database.ts";
 import { eq, lte, sql } from "../../drizzle.ts";
 import { pausedQueues } from "../../schema/gates.ts";
 import { advisoryLock, arrayOf, inMilliseconds } from "../../sql.ts";
+import { externalWork } from "../../vocabulary.ts";
+import { listedRoutes } from "../schedules/labels.ts";
 import { isExternal, isWaiting } from "./states.ts";
 
 export interface StoredQueue {
@@ -32,7 +34,7 @@ export function listQueues(session: Session, knownNames: string[]): Promise<Stor
       group by queue
     ), names (name) as (
       select name from live
-      union select queue from tickbook.schedules where external is null
+      union select queue from ${listedRoutes} where queue <> ${externalWork}
       union select name from tickbook.paused_queues
       union select unnest(${arrayOf("text", knownNames)})
     )

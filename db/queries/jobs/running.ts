@@ -1,43 +1,44 @@
 // What a handler is told, and what it stores as it runs.
 import type { Session } from "../../database.ts";
-import { sql } from "../../drizzle.ts";
+import { sql, type SQL } from "../../drizzle.ts";
 import { inMilliseconds, joinByKey, tableOf } from "../../sql.ts";
 import { zoneInForce } from "../schedules/stored.ts";
 import { claimColumns, type Claim } from "./leases.ts";
 
 export interface ScheduleFacts {
-  /** Null, as are the rest, where the schedule has been deleted. */
-  timeZone: string | null;
+  timeZone: string;
   /** Of its Completed run with the latest tick. */
   previousMs: number | null;
   /** JSON text, and empty where it is longer than was asked for. */
   previousResult: string | null;
 }
 
-/** In the order of the names. A run's result is on its job while that is kept, and then on its schedule. */
-export function readScheduleFacts(
-  session: Session,
-  names: string[],
-  mostBytes: number,
-): Promise<ScheduleFacts[]> {
+/** JSON of `ScheduleFacts`, or null. A run's result is on its job while that is kept, and then on its schedule. */
+export function scheduleFacts(name: SQL, mostBytes: number): SQL {
   const isKept = sql`(kept.scheduled_for >= coalesce(s.swept_completed_tick, '-infinity'))`;
   const result = sql`(case when ${isKept} then kept.result else s.swept_result end)::text`;
   const tick = sql`greatest(kept.scheduled_for, s.swept_completed_tick)`;
-  const rows = names.map((name) => ({ name }));
-  return session.query(sql`
-    select ${zoneInForce} as time_zone, ${inMilliseconds(tick)} as previous_ms,
-           case when octet_length(${result}) > ${mostBytes} then '' else ${result} end as previous_result
-    from ${tableOf("given", rows, { name: "text" })}
-    left join lateral (select * from tickbook.schedules where name = given.name limit 1) s on true
-    left join lateral (
-      select scheduled_for, result from tickbook.jobs
+  return sql`(
+    select json_build_object(
+      'timeZone', ${zoneInForce}, 'previousMs', ${inMilliseconds(tick)},
+      'previousResult', case when octet_length(${result}) > ${mostBytes} then '' else ${result} end
+    )
+    from tickbook.schedules s left join lateral (
+      select scheduled_for, result from tickbook.jobs run
       where s.entry_count > 1 and schedule_name = s.name and state = 'Completed' and finished_at is not null
         -- Not one of a removed schedule that had this name.
         and created_at >= coalesce(s.created_at, created_at)
       order by scheduled_for desc
       limit 1
     ) kept on true
-    order by ordinal`);
+    where s.name = ${name}
+  )`;
+}
+
+/** With the whole of the result. */
+export async function readScheduleFacts(session: Session, name: string): Promise<ScheduleFacts | null> {
+  const statement = sql`select ${scheduleFacts(sql`${name}`, 2 ** 30)} as facts`;
+  return (await session.one<{ facts: ScheduleFacts | null }>(statement)).facts;
 }
 
 /** Leaves out a job that is locked, or whose claim has ended. `progress` is JSON text. */

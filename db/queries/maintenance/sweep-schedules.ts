@@ -1,7 +1,7 @@
 import type { Session } from "../../database.ts";
 import { sql } from "../../drizzle.ts";
 import { milliseconds } from "../../sql.ts";
-import { isRunning } from "../schedules/status.ts";
+import { isFailing, isRunning } from "../schedules/status.ts";
 import { isFollowed } from "../schedules/stored.ts";
 import { finishedKeptMs } from "./retention.ts";
 
@@ -27,4 +27,17 @@ export async function sweepFinishedSchedules(
     removed as (delete from tickbook.schedules where ${isExpired})
     select count(*)::integer from expired`);
   return count;
+}
+
+/** Leaves one row for each schedule that is failing. A failure that is not yet committed has a row of its own. */
+export async function thinFailedRuns(session: Session): Promise<void> {
+  await session.query(sql`
+    delete from tickbook.failed_runs where id = any (array(
+      select id from (
+        select id, schedule_name, row_number() over (partition by schedule_name order by id desc) as place
+        from tickbook.failed_runs
+      ) run
+      where case when place > 1 then true
+                 else (select ${isFailing} from tickbook.schedules s where name = run.schedule_name) is not true end
+    ))`);
 }

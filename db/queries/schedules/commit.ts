@@ -18,7 +18,7 @@ export interface NewEntry {
   foldedTiming: string | null;
   skippedFor: string | null;
   blockedByJobId: string | null;
-  /** From `reserveJobIds`, for an entry that makes a job. */
+  /** For an entry that makes a job. Until the commit has given it an id, this is its number among the new jobs, from 1. */
   jobId: string | null;
   backfillId?: string;
   isBehind?: boolean;
@@ -89,12 +89,17 @@ function recordProgress({ now }: Session): SQL {
     finished_at = case when fenced.is_finished then coalesce(s.finished_at, ${now}) end`;
 }
 
+/** The id of the new job that has this number. */
+function idOfJob(number: SQL): SQL {
+  return sql`(select list from job_ids)[${number}]`;
+}
+
 /** Gives each tick to the schedules that follow its own, and each run to a schedule that counts its failures. */
 function handOn(awaited: NewEntry[]): SQL {
   return sql`, handed as (
     insert into tickbook.awaited_ticks
       (schedule_id, upstream, scheduled_for, last_scheduled_for, folded_timing, job_id, is_rerun)
-    select waiter.id, waiter.upstream, scheduled_for, last_scheduled_for, folded_timing::text, job_id,
+    select waiter.id, waiter.upstream, scheduled_for, last_scheduled_for, folded_timing::text, ${idOfJob(sql`job_id`)},
            source in ('replay', 'backfill') and waiter.upstream is not null
     from ${tableOf("entry", awaited, entryColumns)},
       lateral (select * from tickbook.schedules where id = entry.schedule_id limit 1) s, lateral (
@@ -130,7 +135,7 @@ const foldAway = sql`, folded as (
 const afterFolding = sql`where (select count(*) from folded) >= 0`;
 
 /**
- * The statement that settles each tick exactly once. Gives the ids of the schedules that it advanced.
+ * The statement that settles each tick exactly once. Gives the ids of the schedules that it advanced, and of the jobs by their numbers.
  *
  *     node A   read v7 ── plan ── commit where v7 ✓ (now v8)
  *     node B     read v7 ── plan ──── commit where v7 ✗ (writes nothing)
@@ -143,7 +148,7 @@ export async function commitAdvances(
   advances: Advance[],
   entries: NewEntry[],
   awaited: NewEntry[],
-): Promise<Set<string>> {
+): Promise<{ advanced: Set<string>; jobIds: string[] }> {
   const folds = advances.some(({ foldedFromSeq }) => foldedFromSeq !== null);
   const ifFolding = (part: SQL): SQL => (folds ? part : sql``);
   const misses = advances.some(({ missedTo }) => missedTo);
@@ -158,8 +163,12 @@ export async function commitAdvances(
   const backfills = entries.some(({ backfillId }) => backfillId);
   const written = { ...entryColumns, ...(backfills && backfillColumns) };
   const ofBackfill = backfills ? sql`, backfill_id` : sql``;
-  const { ids } = await session.one<{ ids: string | null }>(sql`
-    with fenced as materialized (
+  const { jobId, ...besideJobId } = written;
+  const jobCount = entries.reduce((count, entry) => count + (entry.jobId === null ? 0 : 1), 0);
+  const { ids, jobIds } = await session.one<{ ids: string | null; jobIds: string }>(sql`
+    with job_ids as materialized (
+      select array(select nextval('tickbook.jobs_id_seq') from generate_series(1, ${jobCount}::integer)) as list
+    ), fenced as materialized (
       select plan.*
       from ${tableOf("plan", advances, columns)}, lateral (
         select from tickbook.schedules s
@@ -175,30 +184,31 @@ export async function commitAdvances(
           entry_count = fenced.entry_count,
           last_missed_seq = coalesce(fenced.last_missed_seq, s.last_missed_seq),
           last_run_seq = coalesce(fenced.last_run_seq, s.last_run_seq),
-          last_job_id = coalesce(fenced.last_job_id, s.last_job_id),
+          last_job_id = coalesce(${idOfJob(sql`fenced.last_job_id`)}, s.last_job_id),
           last_run_at = case when fenced.last_job_id is null then s.last_run_at else ${session.now} end,
           last_swept_state = case when fenced.last_job_id is null then s.last_swept_state end
-          ${misses ? sql`, ${recordMiss}` : sql``}
+          ${misses ? sql`, ${recordMiss(session)}` : sql``}
           ${isPlain ? sql`` : recordProgress(session)}
       from fenced
       where s.id = fenced.id
       returning s.id
     ), entries as materialized (
       -- IS TRUE makes this a hashed lookup, where a join would be planned from a blind row estimate.
-      select * from ${tableOf("entry", entries, { ...written, createdAt: "timestamptz", runAt: "timestamptz" })}
+      select *, ${idOfJob(sql`job_id`)} as made_id
+      from ${tableOf("entry", entries, { ...written, createdAt: "timestamptz", runAt: "timestamptz" })}
       where (schedule_id in (select id from advanced)) is true
     ), made as (
       insert into tickbook.jobs
         (id, job, queue, priority, input, app, schedule_name, source, scheduled_for, created_at, run_at${ofBackfill})
-      select job_id, s.job, s.queue, s.priority, s.input, ${scheduleOwner}, s.name, nullif(source, 'tick'),
+      select made_id, s.job, s.queue, s.priority, s.input, ${scheduleOwner}, s.name, nullif(source, 'tick'),
              scheduled_for, ${session.now}, greatest(${session.now}, run_at)${ofBackfill}
       from entries, lateral (select * from tickbook.schedules where id = entries.schedule_id limit 1) s
       where job_id is not null
     )${awaited.length > 0 ? handOn(awaited) : sql``}${misses && catchesUp ? beginCatchUps(session) : sql``}${ifFolding(foldAway)},
     recorded as (
-      insert into tickbook.history (${columnList(written)}, created_at)
-      select ${columnList(written)}, coalesce(created_at, ${session.now}) from entries ${ifFolding(afterFolding)}
+      insert into tickbook.history (${columnList(besideJobId)}, job_id, created_at)
+      select ${columnList(besideJobId)}, made_id, coalesce(created_at, ${session.now}) from entries ${ifFolding(afterFolding)}
     )
-    select string_agg(id::text, ',') as ids from advanced`);
-  return new Set(ids?.split(","));
+    select string_agg(id::text, ',') as ids, (select array_to_string(list, ',') from job_ids) as job_ids from advanced`);
+  return { advanced: new Set(ids?.split(",")), jobIds: jobIds.split(",") };
 }

@@ -6,7 +6,7 @@ import { isHomeOf } from "../system/environment.ts";
 import { passColumns, timingInForce, type PassSchedule, type TimingFields } from "./stored.ts";
 
 /** The expression of the index `schedules_due`. */
-const dueAt = sql`least(s.next_tick, s.disabled_until)`;
+export const dueAt = sql`least(s.next_tick, s.disabled_until)`;
 
 export interface DueSchedule extends PassSchedule {
   dueAtMs: number;
@@ -33,6 +33,30 @@ export async function findDue(
     where ${isWanted}
     order by ${dueAt}, s.id
     ${firstRows(limit)}`);
+  return withCalendars(session, due);
+}
+
+/**
+ * Those that cannot wait for the end of a pass that began at `sinceMs`: the due ones that tick most often, and the ones
+ * that have fallen due last.
+ */
+export async function findPressing(
+  session: Session,
+  limit: number,
+  sinceMs: number,
+  environment?: string,
+): Promise<DueSchedule[]> {
+  const { now } = session;
+  const due = await session.query<DueSchedule>(sql`
+    select ${passColumns}, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(now)} as now_ms
+    from tickbook.schedules s
+    where ${allOf(isHomeOf(environment))} and id = any (array(
+      (select id from tickbook.schedules where next_tick - cursor <= interval '1 minute' and next_tick <= ${now}
+       order by next_tick desc, cursor desc ${firstRows(limit)})
+      union all
+      (select id from tickbook.schedules s where ${dueAt} > ${instant(new Date(sinceMs))} and ${dueAt} <= ${now}
+       order by ${dueAt} desc ${firstRows(limit)})
+    ))`);
   return withCalendars(session, due);
 }
 

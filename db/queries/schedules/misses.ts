@@ -25,12 +25,20 @@ export const missColumns = {
 const carriesOn = sql`(fenced.missed_to is null or ${isMissed})`;
 
 /** For the update that advances `s` by the row `fenced`. New missed ticks add to those that no run has followed. */
-export const recordMiss = sql`
+export function recordMiss({ now }: Session): SQL {
+  return sql`
+  miss_noted_at = case when fenced.missed_to is null then s.miss_noted_at else ${now} end,
   missed_from = coalesce(case when ${carriesOn} then s.missed_from end, fenced.missed_from),
   missed_to = coalesce(fenced.missed_to, s.missed_to),
   missed_count = case when ${carriesOn} then s.missed_count else 0 end + coalesce(fenced.missed_count, 0),
   missed_count_exact = (s.missed_count_exact or not ${carriesOn}) and fenced.missed_count_exact is not false,
   made_up_by = case when fenced.missed_to is null then s.made_up_by else fenced.made_up_by end`;
+}
+
+/** True of every schedule whose last miss was due or settled since then. It is spelt as the index `schedules_by_miss` is. */
+export function hasMissSince(start: SQL): SQL {
+  return sql`(s.last_missed_seq > 0 and greatest(s.missed_to, s.miss_noted_at) >= ${start})`;
+}
 
 /**
  * Whether nothing has made up for the last miss. Most schedules that have run since need no making up, and would
@@ -38,7 +46,7 @@ export const recordMiss = sql`
  */
 export function isUnmade(session: Session, since?: Date): SQL {
   const start = since ? instant(since) : sql`${session.now} - interval '24 hours'`;
-  return sql`(${isMissed} or s.made_up_by is null and s.missed_to >= ${start}) is true`;
+  return sql`(${isMissed} or ${hasMissSince(start)} and s.made_up_by is null and (s.missed_to >= ${start}) is true)`;
 }
 
 /** For schedules that the session has locked. Only a replay of a miss's newest tick makes up for it. */

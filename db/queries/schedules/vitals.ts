@@ -1,5 +1,6 @@
 import type { Session } from "../../database.ts";
 import { sql, type SQL } from "../../drizzle.ts";
+import { mayBeFailing, meetingAny } from "./matching.ts";
 import { isDisabled, isFailing, isMissed } from "./status.ts";
 
 export interface StoredVitals {
@@ -13,13 +14,6 @@ export interface StoredVitals {
   disabled: boolean;
 }
 
-export async function hasMoreSchedulesThan(session: Session, count: number): Promise<boolean> {
-  return (
-    (await session.query<{ id: string }>(sql`select id from tickbook.schedules limit 1 offset ${count}`))
-      .length > 0
-  );
-}
-
 /** `isLate` is a condition on `s`. */
 export function listVitals(
   session: Session,
@@ -27,6 +21,7 @@ export function listVitals(
   onlyTroubled: boolean,
   limit: number,
 ): Promise<StoredVitals[]> {
+  const failing = sql`s.id = any (array(select s.id from ${mayBeFailing} where ${isFailing}))`;
   return session.query(sql`
     select name, owner, ${isFailing} as failing, ${isMissed} as missed, ${isLate} as late, ${isDisabled} as disabled,
            coalesce((
@@ -41,8 +36,7 @@ export function listVitals(
              order by scheduled_for desc limit 1
            ), s.swept_completed_tick) as last_success
     from (
-      select * from tickbook.schedules s
-      where ${onlyTroubled ? sql`${isFailing} or ${isMissed} or ${isLate}` : sql`true`}
+      select s.* from ${onlyTroubled ? meetingAny([failing, isMissed, isLate]) : sql`tickbook.schedules s`}
       order by id limit ${limit}
     ) s`);
 }

@@ -1,3 +1,4 @@
+import { groupedBy } from "../../../scheduler/batches.ts";
 import type { JournalEntry } from "./journal.ts";
 import type { LoadSchedule } from "./load.ts";
 import { isLive, type EntryRow, type JobRow, type Reading } from "./reading.ts";
@@ -52,11 +53,27 @@ function findLoss(
     if (schedule.catchUp !== "all") return;
   }
   if (job && isLive(job)) return `its job is still ${job.state}`;
+  if (job?.state === "Failed" && !journal.some(({ event }) => event === "start"))
+    return "its job is Failed, and never ran";
   if (schedule.overlap === "cancel" && job?.state !== "Completed") return;
   // A job whose nodes were all killed is Failed, for anyone to see.
   if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end")) {
     return "its handler never finished";
   }
+}
+
+function byItsTick({ entries, jobs, journal }: Evidence): Map<number, Evidence> {
+  const byTick = new Map<number, Evidence>();
+  function at(tick: number): Evidence {
+    if (!byTick.has(tick)) byTick.set(tick, { entries: [], jobs: [], journal: [] });
+    return byTick.get(tick)!;
+  }
+  for (const entry of entries) {
+    for (const tick of ticksBetween(+entry.first, +entry.last)) at(tick).entries.push(entry);
+  }
+  for (const job of jobs) at(+job.tick).jobs.push(job);
+  for (const entry of journal) at(entry.tick).journal.push(entry);
+  return byTick;
 }
 
 /**
@@ -82,11 +99,14 @@ export class Ledger {
 
   add({ entries, jobs }: Reading): void {
     const read = new Map(entries.map((entry) => [`${entry.name} ${entry.seq} ${+entry.first}`, entry]));
-    const folds = entries.filter(({ skippedCount }) => skippedCount > 1);
+    const folds = groupedBy(
+      entries.filter(({ skippedCount }) => skippedCount > 1),
+      "name",
+    );
     // A skip that has since been folded is accounted for by its fold.
     for (const [key, { name, first, last, skippedCount }] of this.#entries) {
       if (skippedCount === 0 || read.has(key)) continue;
-      if (folds.some((fold) => fold.name === name && fold.first <= first && last <= fold.last)) {
+      if (folds.get(name)?.some((fold) => fold.first <= first && last <= fold.last)) {
         this.#entries.delete(key);
       }
     }
@@ -94,16 +114,24 @@ export class Ledger {
     const present = new Set(jobs.map(({ id }) => id));
     // Cleanup has taken these, so the state that was last seen is stale.
     for (const job of this.#jobs.values()) {
-      if (!present.has(job.id)) this.#jobs.set(job.id, { ...job, state: "Deleted" });
+      if (!present.has(job.id) && job.state !== "Deleted")
+        this.#jobs.set(job.id, { ...job, state: "Deleted" });
     }
     for (const job of jobs) this.#jobs.set(job.id, job);
   }
 
   close(lastTick: number, journal: JournalEntry[]): Accounts {
     const accounts: Accounts = { due: 0, run: 0, skipped: 0, lost: [], doubled: [], rerun: 0 };
+    const entries = groupedBy([...this.#entries.values()], "name");
+    const jobs = groupedBy([...this.#jobs.values()], "name");
+    const notes = groupedBy(journal, "scheduleName");
     for (const schedule of this.#schedules) {
       const { name } = schedule;
-      const byTick = this.#gather(name, journal);
+      const byTick = byItsTick({
+        entries: entries.get(name) ?? [],
+        jobs: jobs.get(name) ?? [],
+        journal: notes.get(name) ?? [],
+      });
       const firstTick = [...byTick.keys()].reduce((a, b) => Math.min(a, b), this.#firstTick);
       for (const tick of ticksBetween(firstTick, lastTick)) {
         if (!isDue(schedule, tick) && !byTick.has(tick)) continue;
@@ -122,21 +150,5 @@ export class Ledger {
       }
     }
     return accounts;
-  }
-
-  #gather(name: string, journal: JournalEntry[]): Map<number, Evidence> {
-    const byTick = new Map<number, Evidence>();
-    function at(tick: number): Evidence {
-      if (!byTick.has(tick)) byTick.set(tick, { entries: [], jobs: [], journal: [] });
-      return byTick.get(tick)!;
-    }
-    for (const entry of this.#entries.values()) {
-      if (entry.name === name) {
-        for (const tick of ticksBetween(+entry.first, +entry.last)) at(tick).entries.push(entry);
-      }
-    }
-    for (const job of this.#jobs.values()) if (job.name === name) at(+job.tick).jobs.push(job);
-    for (const entry of journal) if (entry.scheduleName === name) at(entry.tick).journal.push(entry);
-    return byTick;
   }
 }

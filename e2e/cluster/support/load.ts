@@ -18,10 +18,11 @@ const policies = [
   { kind: "cancelling", job: "slow", overlap: "cancel" },
   { kind: "spread", overlap: "allow", spread: "2s" },
   { kind: "guarded", overlap: "allow", maxRuns: 1e9, disableAfterFailures: 1000, except: ["freeze"] },
+  { kind: "watched", job: undefined, external: true, grace: "1s" },
   { kind: "shifting", except: ["far"], shift: "next", dialect: "quartz", cron: "* * * ? * *" },
 ] as const;
 
-/** Twenty schedules for each unit of `scale`. Each ticks every second, unless `at` or `endAt` says otherwise. */
+/** Twenty-one schedules for each unit of `scale`. Each ticks every second, unless `at` or `endAt` says otherwise. */
 export function steadyLoad(scale: number): LoadSchedule[] {
   const now = latestTick();
   const timings = [

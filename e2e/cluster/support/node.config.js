@@ -1,6 +1,6 @@
 // The config of every node in these tests. Its handlers write what they do to a journal that outlives their process.
 // As plain JavaScript, it spares each node the loading of a compiler.
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const { NODE_NAME: node, NODE_JOURNAL: journalFile } = process.env;
@@ -109,5 +109,5 @@ const jobs = [
   },
 ];
 
-const config = { jobs: jobs.map(journalled), ...JSON.parse(process.env.NODE_CONFIG) };
+const config = { jobs: jobs.map(journalled), ...JSON.parse(readFileSync(`${node}.json`, "utf8")) };
 export default config;

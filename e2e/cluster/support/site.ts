@@ -51,11 +51,11 @@ export class Site {
   /** Resolves once the node has joined. */
   async start({ config = {}, env }: NodeOptions = {}): Promise<ClusterNode> {
     const name = `node-${this.nodes.length + 1}`;
+    this.write({ [`${name}.json`]: JSON.stringify(config) });
     const identity = {
       DATABASE_URL: this.#databaseUrl,
       NODE_NAME: name,
       NODE_JOURNAL: journalFile,
-      NODE_CONFIG: JSON.stringify(config),
     };
     const node = {
       name,

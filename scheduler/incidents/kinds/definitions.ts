@@ -5,9 +5,11 @@ import {
   listUndeclared,
   listWithTiming,
 } from "../../../db/queries/incidents/definitions.ts";
-import { isNamed, listOwnership } from "../../../db/queries/incidents/scope.ts";
-import { listTimings } from "../../../db/queries/schedules/list.ts";
+import { isInScope, isNamed, listOwnership } from "../../../db/queries/incidents/scope.ts";
+import { few, hasMoreSchedulesThan } from "../../../db/queries/schedules/matching.ts";
+import { isLongestDue, listTimings } from "../../../db/queries/schedules/timings.ts";
 import type { StoredNode } from "../../../db/queries/system/nodes.ts";
+import { allOf } from "../../../db/sql.ts";
 import type { DeclarationProblem } from "../../../db/vocabulary.ts";
 import { minuteMs } from "../../timing/units.ts";
 import { describeProblem } from "../../declarations/check.ts";
@@ -18,18 +20,23 @@ import { aboutSchedule, deployPatienceMs, type Findings, type Incident, type Sea
 /** Time for a rollback, or to delete a schedule that was dropped on purpose. */
 const undeclaredPatienceMs = 10 * minuteMs;
 
+const mostOverdueTried = 1000;
+
+/** Among a great many schedules, one is found only once it is due. */
 export async function unresolvable({ session, scope }: Search): Promise<Findings> {
-  const timings = (await listTimings(session, { name: scope.scheduleName })).filter(
-    (timing) => resolve(timing).error,
-  );
+  const { scheduleName } = scope;
+  const areMany = scheduleName === undefined && (await hasMoreSchedulesThan(session, few));
+  const isTried = areMany ? isLongestDue(session, mostOverdueTried) : isInScope({ scheduleName });
+  const timings = (await listTimings(session, isTried)).filter((timing) => resolve(timing).error);
   if (timings.length === 0) return { incidents: [] };
+  const isUnresolvable = allOf(isTried, hasTiming(timings));
   // Every app hears of these, since what a node can resolve does not depend on who declares it.
-  const schedules = await listWithTiming(session, { ...scope, app: undefined }, timings);
+  const schedules = await listWithTiming(session, { ...scope, app: undefined }, isUnresolvable);
   return {
     incidents: schedules.map((schedule) =>
       aboutSchedule("unresolvable", schedule.name, `cannot fire. ${resolve(schedule).error?.message ?? ""}`),
     ),
-    affects: hasTiming(timings),
+    affects: isUnresolvable,
   };
 }
 

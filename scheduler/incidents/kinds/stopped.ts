@@ -1,9 +1,9 @@
 // Schedules that gave up or name something that is not there, and calendars that are running out.
 import type { CalendarKeys } from "../../../db/queries/calendars/versions.ts";
 import {
-  isStopped,
   listEndingCalendars,
   listStopped,
+  waysToStop,
   type StoppedSchedule,
 } from "../../../db/queries/incidents/stopped.ts";
 import { counted, listed, quoted } from "../../words.ts";
@@ -28,7 +28,7 @@ function incidentOf({ name, failures, missingUpstream, calendarKeys }: StoppedSc
 
 export async function stoppedSchedules({ session, scope }: Search): Promise<Findings> {
   const incidents = (await listStopped(session, scope)).map(incidentOf);
-  return { incidents, affects: incidents.length > 0 ? isStopped : undefined };
+  return { incidents, affects: incidents.length > 0 ? waysToStop : undefined };
 }
 
 /** One that nothing uses is shown until its end, but is worth no alert. */

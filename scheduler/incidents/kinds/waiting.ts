@@ -5,12 +5,14 @@ import {
   listRoutes,
   usesQueue,
   usesRoute,
+  withUsers,
   type HeldJob,
   type Pause,
   type Route,
+  type RouteLoad,
   type RouteUse,
 } from "../../../db/queries/incidents/waiting.ts";
-import { anyOf, isNamed } from "../../../db/queries/incidents/scope.ts";
+import { isNamed } from "../../../db/queries/incidents/scope.ts";
 import type { StoredNode } from "../../../db/queries/system/nodes.ts";
 import { hourMs, minuteMs } from "../../timing/units.ts";
 import { formatDuration } from "../../duration.ts";
@@ -111,17 +113,21 @@ function blocked({ name, jobId, ageMs, waitsFor }: HeldJob, hasOtherCause: boole
 }
 
 export async function waitingJobs({ session, scope, nodes }: Search): Promise<Findings> {
-  const routes = await listRoutes(session, scope);
   const pauses = await listPauses(session);
   const isServed = isServedBy(nodes);
   const isPaused = (route: Route): boolean => pauses.some(({ queue }) => queue === route.queue);
+  // With no node at all, only jobs that are already due are worth a mention.
+  const lacksNode = (route: RouteLoad): boolean =>
+    !isServed(route) && (nodes.length > 0 || route.dueJobs > 0);
+  const isBackedUp = (route: RouteLoad): boolean => route.longestWaitMs >= backlogPatienceMs;
+  const troubled = (await listRoutes(session, scope)).filter(
+    (route) => lacksNode(route) || isBackedUp(route) || isPaused(route),
+  );
+  const routes = await withUsers(session, scope, troubled);
 
   const unclaimed = routes.flatMap((route) => {
-    if (isServed(route)) {
-      return route.longestWaitMs >= backlogPatienceMs ? backlog(route, isPaused(route)) : [];
-    }
-    // With no node at all, only jobs that are already due are worth a mention.
-    return nodes.length > 0 || route.dueJobs > 0 ? unrunnable(route, isPaused(route)) : [];
+    if (lacksNode(route)) return unrunnable(route, isPaused(route));
+    return isBackedUp(route) ? backlog(route, isPaused(route)) : [];
   });
   const paused = pauses.flatMap((pause) => {
     const inQueue = routes.filter(({ queue }) => queue === pause.queue);
@@ -132,10 +138,10 @@ export async function waitingJobs({ session, scope, nodes }: Search): Promise<Fi
   );
   return {
     incidents: [...unclaimed, ...paused, ...held],
-    affects: anyOf([
-      usesRoute(unclaimed.filter(({ stage }) => !stage)),
-      usesQueue(pauses.map(({ queue }) => queue)),
+    affects: [
+      ...usesRoute(unclaimed.filter(({ stage }) => !stage)),
+      ...usesQueue(pauses.map(({ queue }) => queue)),
       isNamed(held.flatMap(({ stage, subject }) => (stage ? [] : subject))),
-    ]),
+    ],
   };
 }

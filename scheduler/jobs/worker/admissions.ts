@@ -1,7 +1,7 @@
 import type { Session } from "../../../db/database.ts";
 import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import { parkJobs, saveGates, wakeParked } from "../../../db/queries/jobs/gates.ts";
-import { markBegun, type Claim } from "../../../db/queries/jobs/leases.ts";
+import type { Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes, type Outcome } from "../../../db/queries/jobs/outcomes.ts";
 import { openGates, viewOf, type GateVisit, type OpenGates, type Pass } from "./open-gates.ts";
 
@@ -72,14 +72,23 @@ export async function decideAdmissions(
   const decisions = applicants.map((applicant) => decide(gates, applicant, recheckMs));
   const refusals = decisions.flatMap(({ refusal }) => refusal ?? []);
   if (refusals.length > 0) await storeOutcomes(session, refusals);
-  const begunIds = await markBegun(
-    session,
-    decisions.flatMap(({ job, passes }) => (passes ? job : [])),
-  );
-  await saveGates(session, [...gates.values()]);
+  const admitted = decisions.flatMap(({ job, passes }) => (passes ? job : []));
+  const begunIds = await saveGates(session, [...gates.values()], admitted);
 
-  // The next in line either gets through too, or is parked again and sets the gate's next check.
-  const stillOpen = decisions.flatMap(({ openKeys }) => openKeys).filter((key) => !gates.get(key)!.checkAt);
+  // The next in line either gets through too, or is parked again and sets the gate's next check. Where the last slot has
+  // just been taken, its holder will wake that job.
+  const hasFilled = ({ key, policy, tookSlot }: Pass): boolean => {
+    const next = policy.gate.admit(viewOf(gates, key));
+    return tookSlot && !next.open && next.opensAt === undefined;
+  };
+  const filled = new Set(
+    decisions
+      .flatMap(({ job, passes }) => (begunIds.has(job.id) ? passes!.filter(hasFilled) : []))
+      .map(({ key }) => key),
+  );
+  const stillOpen = decisions
+    .flatMap(({ openKeys }) => openKeys)
+    .filter((key) => !gates.get(key)!.checkAt && !filled.has(key));
   return {
     passes: decisions.map(({ job, passes }) => (begunIds.has(job.id) ? passes : null)),
     woke: await wakeParked(session, stillOpen),

@@ -1,3 +1,4 @@
+import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import type { Outcome, Verdict } from "../../../db/queries/jobs/outcomes.ts";
 import { saveCheckpoint } from "../../../db/queries/jobs/running.ts";
 import { messageOf } from "../../errors.ts";
@@ -7,7 +8,6 @@ import { orElse } from "../../unreadable.ts";
 import type { JobLog } from "../job-type.ts";
 import type { RunnableType } from "../registry.ts";
 import type { AttemptSpan } from "../tracing.ts";
-import type { HeldJob } from "./claimer.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import type { AttemptLog } from "./job-log.ts";
 import type { LogStore } from "./log-store.ts";
@@ -38,7 +38,7 @@ const lostLeaseGraceMs = 2000;
 
 /** One claim of one job, from the claim until its outcome is known. What it does is in steps.ts. */
 export class Attempt {
-  readonly job: HeldJob;
+  readonly job: ClaimedJob;
   readonly type: RunnableType;
   readonly claimedMs: number;
   /** As the type's schema gives it. */
@@ -64,7 +64,7 @@ export class Attempt {
   /** Checkpoints are stored in the order in which they were saved. */
   #saving: Promise<unknown> | undefined;
 
-  constructor(host: AttemptHost, job: HeldJob, type: RunnableType, claimedMs: number) {
+  constructor(host: AttemptHost, job: ClaimedJob, type: RunnableType, claimedMs: number) {
     this.#host = host;
     this.job = job;
     this.type = type;

@@ -2,7 +2,6 @@ import { claimJobs, type ClaimedJob, type ClaimRequest } from "../../../db/queri
 import { listLanes, type Lane, type Reach } from "../../../db/queries/jobs/lanes.ts";
 import { listClaims, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes } from "../../../db/queries/jobs/outcomes.ts";
-import { readScheduleFacts, type ScheduleFacts } from "../../../db/queries/jobs/running.ts";
 import { batchSize } from "../../batches.ts";
 import type { Context } from "../../runtime/context.ts";
 import { Loop } from "../../runtime/loop.ts";
@@ -11,11 +10,9 @@ import { Pace } from "./pace.ts";
 import { Ranks } from "./ranks.ts";
 import { handedBack } from "./verdicts.ts";
 
-export interface HeldJob extends ClaimedJob {
-  schedule?: ScheduleFacts;
-}
-
 export interface ClaimerHost {
+  /** While ticks are backed up. A job can wait, where a tick that waits is missed. */
+  mustGiveWay: () => boolean;
   freeSlots(): number;
   /** Jobs that were claimed ahead and have not started. */
   waitingCount(): number;
@@ -23,14 +20,15 @@ export interface ClaimerHost {
   backlog(): number;
   heldClaims(): Claim[];
   /** The jobs after the first `free` were claimed ahead. */
-  onClaimed(jobs: HeldJob[], free: number, types: JobTypes): void;
+  onClaimed(jobs: ClaimedJob[], free: number, types: JobTypes): void;
 }
 
 const longestBacklog = 4 * batchSize;
 /** A due job that a claim passed over is locked by another node, or has only just arrived. */
 const contendedRetryMs = 50;
+/** Between claims while it gives way. Queues take turns, so each is still served. */
+const givingWayMs = 400;
 const strayCheckMs = 1000;
-const inlineResultBytes = 4096;
 
 /** Decides when to claim, and how much. */
 export class Claimer {
@@ -45,6 +43,7 @@ export class Claimer {
   /** Whether a job with a priority or a group was due at the last look. */
   #meetsRanks = false;
   #lastQueue = "";
+  #claimedMs = -Infinity;
   /** Types that sit out the next claim, since a gate has just turned one of their jobs away. */
   readonly #turnedAway = new Set<string>();
   /** A claim whose reply was lost may have taken jobs, or may still be running. */
@@ -93,9 +92,11 @@ export class Claimer {
   }
 
   async #claim(): Promise<number | null> {
-    const { settings, types, nodeId } = this.#context;
+    const { settings, types, nodeId, clock } = this.#context;
     if (types.size === 0) return null;
     this.#isBehind = true;
+    const restMs = this.#claimedMs + givingWayMs - clock.elapsedMs();
+    if (restMs > 0 && this.#host.mustGiveWay()) return restMs;
     const { free, ahead, aheadTypes } = this.#room();
     if (free + ahead === 0 && !this.#ranks.isBehind) return null;
 
@@ -107,6 +108,7 @@ export class Claimer {
     if (free + ahead === 0) return 0;
 
     this.#turnedAway.clear();
+    this.#claimedMs = clock.elapsedMs();
     const request: ClaimRequest = {
       ...reach,
       node: nodeId,
@@ -153,18 +155,12 @@ export class Claimer {
     return { due, waitMs: lanes.length > 0 ? Math.min(...lanes.map(({ waitMs }) => waitMs)) : null };
   }
 
-  async #take(request: ClaimRequest, rankedLanes: Lane[]): Promise<HeldJob[]> {
+  async #take(request: ClaimRequest, rankedLanes: Lane[]): Promise<ClaimedJob[]> {
     const { database, clock, settings } = this.#context;
     try {
-      const jobs: HeldJob[] = await (this.#meetsRanks
+      return await (this.#meetsRanks
         ? this.#ranks.claim(request, rankedLanes)
         : claimJobs(database, request, this.#ranks.types));
-      const runs = jobs.filter(({ scheduleName }) => scheduleName !== null);
-      if (runs.length === 0) return jobs;
-      const names = runs.map(({ scheduleName }) => scheduleName!);
-      const facts = await readScheduleFacts(database, names, inlineResultBytes);
-      runs.forEach((job, index) => (job.schedule = facts[index]));
-      return jobs;
     } catch (error) {
       this.#expectsStraysUntilMs = clock.elapsedMs() + settings.lease;
       throw error;

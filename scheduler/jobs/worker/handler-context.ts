@@ -9,7 +9,7 @@ export interface HandledJob {
   attempt: number;
   scheduleName: string | null;
   scheduledForMs: number;
-  schedule?: ScheduleFacts;
+  schedule?: ScheduleFacts | null;
   extras: { source: EntrySource | null } | null;
 }
 
@@ -38,7 +38,7 @@ class SavedState implements Checkpoint {
   }
 }
 
-function previousOf(schedule: ScheduleFacts | undefined): RunContext["previous"] {
+function previousOf(schedule: HandledJob["schedule"]): RunContext["previous"] {
   if (schedule?.previousMs == null) return null;
   return {
     scheduledFor: new Date(schedule.previousMs),

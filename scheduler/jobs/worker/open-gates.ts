@@ -1,5 +1,5 @@
 import type { Session } from "../../../db/database.ts";
-import { lockGates, type GateUpdate } from "../../../db/queries/jobs/gates.ts";
+import { lockGates, readGates, type GateUpdate } from "../../../db/queries/jobs/gates.ts";
 import type { GatePolicy } from "../policies/gate-policies.ts";
 import type { GateView } from "../policies/gate.ts";
 
@@ -23,10 +23,9 @@ export interface Pass extends GateVisit {
 export type OpenGates = Map<string, GateUpdate & { now: number }>;
 
 export async function openGates(session: Session, visits: GateVisit[]): Promise<OpenGates> {
-  const stored = await lockGates(
-    session,
-    visits.map(({ key }) => key),
-  );
+  const keys = visits.map(({ key }) => key);
+  await lockGates(session, keys);
+  const stored = await readGates(session, keys);
   const gates: OpenGates = new Map(
     stored.map((gate) => [gate.key, { ...gate, now: gate.now.getTime(), keepUntil: gate.now }]),
   );

@@ -1,5 +1,5 @@
 import { untilKnown, type Session } from "../../../db/database.ts";
-import { saveGates, wakeParked } from "../../../db/queries/jobs/gates.ts";
+import { lockGates, saveGates, wakeParked } from "../../../db/queries/jobs/gates.ts";
 import { findLocked, markBegun, type Claim } from "../../../db/queries/jobs/leases.ts";
 import { storeOutcomes, type Outcome, type Receipt } from "../../../db/queries/jobs/outcomes.ts";
 import { isLockTimeout } from "../../../db/sql.ts";
@@ -36,27 +36,27 @@ async function storeThroughGates(session: Session, batch: Ended[]): Promise<Rece
   const visits = batch.flatMap(({ attempt, outcome }) =>
     attempt.passes.map((pass) => ({ ...pass, outcome })),
   );
-  const gates = await openGates(session, visits);
+  const freed = visits.flatMap(({ key, tookSlot }) => (tookSlot ? key : []));
+  // A gate that only counts its holders has nothing to read or save. Its lock keeps a job from being parked unseen.
+  const gates = visits.some(({ policy }) => policy.gate.finished)
+    ? await openGates(session, visits)
+    : void (await lockGates(session, freed));
   const receipt = await storeOutcomes(
     session,
     batch.map(({ outcome }) => outcome),
     lockWaitMs,
   );
-  for (const { key, policy, tookSlot, outcome } of visits) {
-    if (!policy.gate.finished || receipt.refused.has(outcome)) continue;
-    gates.get(key)!.state = policy.gate.finished(viewOf(gates, key), {
-      tookSlot,
-      succeeded: succeeded(outcome),
-    });
+  if (gates) {
+    for (const { key, policy, tookSlot, outcome } of visits) {
+      if (!policy.gate.finished || receipt.refused.has(outcome)) continue;
+      gates.get(key)!.state = policy.gate.finished(viewOf(gates, key), {
+        tookSlot,
+        succeeded: succeeded(outcome),
+      });
+    }
+    await saveGates(session, [...gates.values()]);
   }
-  await saveGates(session, [...gates.values()]);
-  return {
-    ...receipt,
-    woke: await wakeParked(
-      session,
-      visits.flatMap(({ key, tookSlot }) => (tookSlot ? key : [])),
-    ),
-  };
+  return { ...receipt, woke: await wakeParked(session, freed) };
 }
 
 /** Writes log lines and outcomes in batches, and keeps them for as long as the database is away. */

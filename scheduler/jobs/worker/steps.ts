@@ -31,7 +31,7 @@ const readLargeInput: Step = (attempt, next) => {
 const readLargeResult: Step = (attempt, next) => {
   const { job, context } = attempt;
   if (job.schedule?.previousResult !== "") return next(attempt);
-  return readScheduleFacts(context.database, [job.scheduleName!], 2 ** 30).then(([facts]) => {
+  return readScheduleFacts(context.database, job.scheduleName!).then((facts) => {
     job.schedule = facts;
     return next(attempt);
   });

@@ -1,3 +1,4 @@
+import type { ClaimedJob } from "../../../db/queries/jobs/claim.ts";
 import { once, EventEmitter } from "node:events";
 import { renewLeases } from "../../../db/queries/jobs/leases.ts";
 import type { Outcome } from "../../../db/queries/jobs/outcomes.ts";
@@ -7,7 +8,7 @@ import { Loop } from "../../runtime/loop.ts";
 import { counted } from "../../words.ts";
 import type { JobTypes } from "../registry.ts";
 import { Attempt, type AttemptHost } from "./attempt.ts";
-import { Claimer, type HeldJob } from "./claimer.ts";
+import { Claimer, type ClaimerHost } from "./claimer.ts";
 import { Gatekeeper } from "./gatekeeper.ts";
 import { reportFailure } from "./on-failed.ts";
 import { Recorder, type Ended } from "./recorder.ts";
@@ -19,6 +20,11 @@ const abortedHandlerWaitMs = 4000;
 const lastWriteWaitMs = 5000;
 /** Most jobs that were claimed ahead are over sooner, and need no write of their own to say that they began. */
 const announceAfterMs = 250;
+
+interface WorkerHost {
+  onOutcomesStored: () => void;
+  mustGiveWay: ClaimerHost["mustGiveWay"];
+}
 
 /**
  * Runs jobs. A job is held, and its lease renewed, from its claim until its outcome is stored:
@@ -41,7 +47,7 @@ export class Worker {
   readonly #progress = new EventEmitter<{ change: [] }>();
   #cancelAnnouncement: Cancel | undefined;
 
-  constructor(context: Context, onOutcomesStored: () => void) {
+  constructor(context: Context, { onOutcomesStored, mustGiveWay }: WorkerHost) {
     const { settings, clock, signals } = context;
     this.#context = context;
     this.slots = new Slots(settings.concurrency, clock, ({ type }) => this.#claimer.pace.forget(type.name));
@@ -51,6 +57,7 @@ export class Worker {
       onOutcomesStored();
     });
     this.#claimer = new Claimer(context, {
+      mustGiveWay,
       freeSlots: () => this.slots.free,
       waitingCount: () => this.slots.waitingCount,
       backlog: () => this.#recorder.backlog,
@@ -118,7 +125,7 @@ export class Worker {
     return waitAtMost(limitMs, reached());
   }
 
-  #onClaimed(jobs: HeldJob[], free: number, types: JobTypes): void {
+  #onClaimed(jobs: ClaimedJob[], free: number, types: JobTypes): void {
     const claimedMs = this.#context.clock.elapsedMs();
     const attempts = jobs.map((job, index) => {
       const attempt = new Attempt(this.#host, job, types.get(job.job)!, claimedMs);

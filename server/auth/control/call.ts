@@ -2,14 +2,14 @@ import { once } from "node:events";
 import { request, type IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { openDatabase } from "../../../db/open.ts";
+import { openAsItIs, openDatabase } from "../../../db/open.ts";
 import { TickbookError } from "../../../scheduler/errors.ts";
 import type { DatabaseLocation } from "../../database-location.ts";
 import type { Problem } from "../../http/problem.ts";
 import { perform, socketPath, type AccountsCall } from "./protocol.ts";
 
 const lockPatienceMs = 20_000;
-const answerPatienceMs = 60_000;
+const answerPatienceMs = 600_000;
 
 /** Turns the errors with these codes into nothing. */
 function ignoring(...codes: string[]): (error: NodeJS.ErrnoException) => undefined {
@@ -20,10 +20,11 @@ function ignoring(...codes: string[]): (error: NodeJS.ErrnoException) => undefin
 
 async function callDatabase(location: DatabaseLocation, call: AccountsCall): Promise<unknown> {
   // The first user may come before the first start, and so before any table. A dump may be of an older version.
-  const database = await openDatabase({
-    ...location,
-    migrate: ["addUser", "adopt"].includes(call.operation),
-  });
+  const migrate = ["addUser", "adopt"].includes(call.operation);
+  // A backup before an upgrade must leave the schema as it is, and needs to know nothing of it.
+  const database = await (call.operation === "backUp"
+    ? openAsItIs(location)
+    : openDatabase({ ...location, migrate }));
   try {
     return JSON.parse(JSON.stringify(await perform(database, call)));
   } finally {

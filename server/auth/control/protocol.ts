@@ -1,12 +1,15 @@
-// Only one process can open an embedded database. While a node has it, `tickbook user`, `token` and `adopt`
+// Only one process can open an embedded database. While a node has it, `tickbook user`, `token`, `adopt` and `backup`
 // ask that node, over a socket in the data directory: whoever can reach it could read the database as well.
 import { join, relative } from "node:path";
+import { DatabaseError } from "../../../db/connection.ts";
 import type { Database } from "../../../db/database.ts";
+import { TickbookError } from "../../../scheduler/errors.ts";
 import { adoptDatabase } from "../../../scheduler/system/environment.ts";
 import { accountsFor, type Accounts } from "../accounts.ts";
 
 export interface Operations extends Accounts {
   adopt(request: { name: string | null }): Promise<{ was: string | null }>;
+  backUp(request: { target: string }): Promise<{ target: string }>;
 }
 
 export interface AccountsCall {
@@ -33,6 +36,12 @@ export function perform(database: Database, { operation, request, actor }: Accou
   const operations: Operations = {
     ...accountsFor(database, actor),
     adopt: async ({ name }) => ({ was: await adoptDatabase(database, name, actor) }),
+    async backUp({ target }) {
+      await database.backUp!(target).catch((error: unknown) => {
+        throw error instanceof DatabaseError ? new TickbookError("invalid_input", error.message) : error;
+      });
+      return { target };
+    },
   };
   return operations[operation](request as never);
 }

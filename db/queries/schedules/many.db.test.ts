@@ -1,0 +1,146 @@
+// Past 10,000 schedules, lists take other ways. They must give the same answers, and read only what they need.
+import { beforeAll, expect, test } from "vitest";
+import type { Tickbook } from "../../../scheduler/api.ts";
+import { createCluster, type Cluster } from "../../../test/engine.ts";
+import type { Session } from "../../database.ts";
+import { sql, type SQL } from "../../drizzle.ts";
+import { findDue, findPressing } from "./due.ts";
+
+const count = 30_000;
+let cluster: Cluster;
+let tickbook: Tickbook;
+
+beforeAll(async () => {
+  cluster = await createCluster("postgres");
+  tickbook = cluster.client();
+  const statements = [
+    sql`insert into tickbook.schedules (name, job, queue, owner, tags, cron, time_zone, dialect, day_match, repeated_hour, overlap,
+                                        catch_up, grace_ms, enabled, cursor, next_tick, last_run_at, disabled_at, disabled_by)
+        select 'S_' || md5(n::text), 'job' || n % 2, 'default', 'team' || n % 100, json_build_array('tag' || n % 50), '0 12 * * *', 'UTC',
+               'strict', 'either', 'first', 'skip', 'skip', 60000, true, '2026-01-04 12:00Z',
+               case when n % 1000 > 0 then timestamptz '2026-01-05 12:00Z' + n % 7 * interval '1 day' end,
+               case when n % 3 > 0 then timestamptz '2026-01-01 00:00Z' + n % 11 * interval '1 hour' end,
+               case when n % 500 = 1 then timestamptz '2026-01-01 00:00Z' end, case when n % 500 = 1 then 'ada' end
+        from generate_series(1, ${count}::integer) n`,
+    sql`insert into tickbook.jobs (id, job, queue, schedule_name, scheduled_for, created_at, run_at)
+        select id, job, queue, name, cursor, cursor, cursor from tickbook.schedules`,
+    sql`update tickbook.jobs set state = case when id % 300 = 0 then 'Failed' else 'Completed' end, finished_at = run_at`,
+    sql`insert into tickbook.history (schedule_id, seq, created_at, scheduled_for, source, skipped_count, skipped_count_exact, job_id)
+        select id, 1, cursor, cursor, 'tick', 0, true, id from tickbook.schedules`,
+    sql`update tickbook.schedules set entry_count = 1, last_run_seq = 1, last_job_id = id`,
+    sql`vacuum analyze`,
+  ];
+  for (const statement of statements) await cluster.database.query(statement);
+});
+
+const orders = {
+  name: `lower(name collate "C")`,
+  "-name": `lower(name collate "C") desc`,
+  nextExecution: "disabled_at is not null, next_tick nulls last, id",
+  "-nextExecution": "disabled_at is not null, next_tick desc nulls last, id desc",
+  lastExecution: "last_run_at nulls last, id",
+  "-lastExecution": "last_run_at desc nulls last, id desc",
+};
+
+test.each(Object.entries(orders))(
+  "sorted by %s, the first, a middle and the last page are those of a plain sort",
+  async (sort, order) => {
+    for (const [filter, condition] of [
+      [{}, "true"],
+      [{ job: "job1", q: "s_" }, "job = 'job1'"],
+    ] as const) {
+      const all = await cluster.database.query<{ name: string }>(
+        sql.raw(`select name from tickbook.schedules where ${condition} order by ${order}`),
+      );
+      for (const page of [1, 101, all.length / 100]) {
+        const { items, totalCount } = await tickbook.schedules.list({
+          ...filter,
+          sort: sort as "name",
+          page,
+          pageSize: 100,
+        });
+        expect(items.map(({ name }) => name)).toEqual(
+          all.slice((page - 1) * 100, page * 100).map(({ name }) => name),
+        );
+        expect(totalCount).toBe(all.length);
+      }
+    }
+  },
+);
+
+test("counts are exact, a search has no wildcards, and the load is an estimate that says so", async () => {
+  const { schedules, book } = tickbook;
+  expect(await schedules.counts()).toMatchObject({ total: count, failing: 100, disabled: 60, running: 0 });
+  expect(await schedules.counts({ tag: "tag0" })).toMatchObject({ total: 600, failing: 100, disabled: 0 });
+  for (const q of ["%", "s__", "\\"]) expect((await schedules.list({ q })).totalCount).toBe(0);
+  for (const filter of [{ owner: "team2" }, { job: "job0" }]) {
+    const { items } = await book.list(filter);
+    expect(items).toHaveLength(50);
+    for (const item of items) expect(item).toMatchObject(filter);
+  }
+  const { load, loadIsEstimated } = await schedules.timeline({ span: "24h" });
+  const noon = load.find(({ start }) => start.toISOString() === "2026-01-05T12:00:00.000Z")!;
+  expect([loadIsEstimated, Math.round(noon.ticks / 3000)]).toEqual([true, 10]);
+});
+
+interface PlanNode {
+  "Relation Name"?: string;
+  "Actual Rows": number;
+  "Actual Loops": number;
+  "Rows Removed by Filter"?: number;
+  Plans?: PlanNode[];
+}
+
+function rowsRead(node: PlanNode): number {
+  const isLarge = ["schedules", "jobs", "history"].includes(node["Relation Name"] ?? "");
+  const own = isLarge
+    ? (node["Actual Rows"] + (node["Rows Removed by Filter"] ?? 0)) * node["Actual Loops"]
+    : 0;
+  return (node.Plans ?? []).reduce((sum, child) => sum + rowsRead(child), own);
+}
+
+/** The most rows of schedules, jobs and history that any one of the work's statements reads. */
+async function mostRowsRead(work: () => Promise<unknown>): Promise<number> {
+  const { database } = cluster;
+  const sent: SQL[] = [];
+  const noting = (session: Session): Pick<Session, "query" | "one"> => {
+    const { query, one } = session;
+    return {
+      query: (statement) => (sent.push(statement), query(statement)),
+      one: (statement) => (sent.push(statement), one(statement)),
+    };
+  };
+  const { query, one, transaction } = database;
+  Object.assign(database, noting(database), {
+    transaction: (inner: (session: Session) => Promise<unknown>) =>
+      transaction((session) => inner(Object.assign(session, noting(session)))),
+  });
+  await work().finally(() => Object.assign(database, { query, one, transaction }));
+  let most = 0;
+  for (const statement of sent) {
+    const plan = await database.one<object>(sql`explain (analyze, format json) ${statement}`);
+    most = Math.max(most, rowsRead(Object.values(plan)[0][0].Plan));
+  }
+  return most;
+}
+
+test.each(
+  Object.entries({
+    ...Object.fromEntries(
+      Object.keys(orders).map((sort) => [sort, () => tickbook.schedules.list({ sort: sort as "name" })]),
+    ),
+    search: () => tickbook.schedules.list({ q: "abc" }),
+    owner: () => tickbook.schedules.list({ owner: "team7", sort: "nextExecution" }),
+    tag: () => tickbook.schedules.list({ tag: "tag7" }),
+    failing: () => tickbook.schedules.list({ status: "failing" }),
+    counts: () => tickbook.schedules.counts(),
+    labels: () => tickbook.schedules.labels(),
+    vitals: () => tickbook.schedules.vitals(),
+    incidents: () => tickbook.system.incidentCounts(),
+    queues: () => tickbook.queues.list(),
+    book: () => tickbook.book.list({ outcome: "trouble" }),
+    pass: () => Promise.all([findDue(cluster.database, 500), findPressing(cluster.database, 250, 0)]),
+  }),
+)("%s reads few of the schedules, jobs and entries", async (_name, work) => {
+  expect(await mostRowsRead(work)).toBeLessThan(count / 10);
+});

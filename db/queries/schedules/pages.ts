@@ -1,0 +1,114 @@
+// Which schedules are on a page of the list.
+import type { Session } from "../../database.ts";
+import { sql, type SQL } from "../../drizzle.ts";
+import { allOf, arrayOf, firstRows, windowed, type Window } from "../../sql.ts";
+import { countSchedules } from "./counts.ts";
+import { dueAt } from "./due.ts";
+import {
+  few,
+  findIds,
+  hasFields,
+  isListed,
+  matchingListings,
+  matchingSchedules,
+  type Criteria,
+} from "./matching.ts";
+
+const byName = sql`s.name collate "C"`;
+
+/** "C" sorts alike on every database. A disabled schedule's next tick will not run, so it comes last. */
+function ordersWith(ties: (direction: SQL) => SQL): Record<Sort, SQL> {
+  const [up, down] = [sql`asc`, sql`desc`];
+  return {
+    name: sql`lower(${byName}), ${byName}`,
+    "-name": sql`lower(${byName}) desc, ${byName} desc`,
+    nextExecution: sql`s.disabled_at is not null, s.next_tick nulls last, ${ties(up)}`,
+    "-nextExecution": sql`s.disabled_at is not null, s.next_tick desc nulls last, ${ties(down)}`,
+    lastExecution: sql`s.last_run_at nulls last, ${ties(up)}`,
+    "-lastExecution": sql`s.last_run_at desc nulls last, ${ties(down)}`,
+  };
+}
+
+export type Sort = `${"" | "-"}${"name" | "nextExecution" | "lastExecution"}`;
+
+const orders = ordersWith(() => byName);
+/** A great many may share an instant, and its index has them in the order of their creation. */
+const indexOrders = ordersWith((direction) => sql`s.id ${direction}`);
+
+async function idsOnPage(session: Session, source: SQL, order: SQL, window: Window): Promise<string[]> {
+  const rows = await session.query<{ id: string }>(
+    sql`select s.id from ${source} order by ${order} ${windowed(window)}`,
+  );
+  return rows.map(({ id }) => id);
+}
+
+export function pageAmong(session: Session, ids: string[], sort: Sort, window: Window): Promise<string[]> {
+  const table = sort.endsWith("name") ? sql`tickbook.listings` : sql`tickbook.schedules`;
+  return idsOnPage(session, sql`${table} s where id = any (${arrayOf("bigint", ids)})`, orders[sort], window);
+}
+
+export function pageByName(
+  session: Session,
+  criteria: Criteria,
+  sort: "name" | "-name",
+  window: Window,
+): Promise<string[]> {
+  // What a search finds may all lie at the far end of the index of names. Its rows are read first, and then sorted.
+  const source = sql`(select id, name from ${matchingListings(criteria)} ${criteria.q ? sql`offset 0` : sql``}) s`;
+  return idsOnPage(session, source, orders[sort], window);
+}
+
+/** For criteria that many match: it walks the time's index, once for each stretch of the order. */
+export function pageByTime(
+  session: Session,
+  criteria: Criteria,
+  sort: Exclude<Sort, `${string}name`>,
+  window: Window,
+): Promise<string[]> {
+  const count = window.offset + window.limit;
+  const direction = sql.raw(sort.startsWith("-") ? "desc" : "asc");
+  const isByNext = sort.endsWith("nextExecution");
+  const [time, isOn] = isByNext ? [dueAt, sql`s.disabled_at is null`] : [sql`s.last_run_at`, allOf()];
+  const walk = (condition: SQL, order: SQL): SQL => sql`(
+    select id, disabled_at, next_tick, last_run_at from tickbook.schedules s
+    where ${condition} and (${hasFields(criteria)}) is true order by ${order} ${firstRows(count)}
+  )`;
+  const inOrder = sql`${time} ${direction}, s.id ${direction}`;
+  const walks = [
+    walk(sql`${isOn} and ${time} is not null`, inOrder),
+    walk(sql`${isOn} and ${time} is null`, inOrder),
+    ...(isByNext ? [walk(sql`s.disabled_at is not null`, indexOrders[sort])] : []),
+  ];
+  // A later stretch is read only where the earlier ones run out.
+  return idsOnPage(
+    session,
+    sql`(${sql.join(walks, sql` union all `)} limit ${count}) s`,
+    indexOrders[sort],
+    window,
+  );
+}
+
+export async function choosePage(
+  session: Session,
+  criteria: Criteria,
+  sort: Sort,
+  window: Window,
+): Promise<{ ids: string[]; matchCount: number }> {
+  if (!isListed(criteria)) {
+    const rows = await session.query<{ id: string; matchCount: number }>(sql`
+      select s.id, count(*) over ()::integer as match_count
+      from ${matchingSchedules(session, criteria)} order by ${orders[sort]} ${windowed(window)}`);
+    // A page past the end has no row to carry the count.
+    const matchCount = rows[0]?.matchCount ?? (window.offset && (await countSchedules(session, criteria)));
+    return { ids: rows.map(({ id }) => id), matchCount };
+  }
+  const isByName = sort === "name" || sort === "-name";
+  // A search reads every listing, so one that finds few is not made twice.
+  const found = isByName && !criteria.q ? undefined : await findIds(session, criteria, few);
+  if (found) return { ids: await pageAmong(session, found, sort, window), matchCount: found.length };
+  const [ids, matchCount] = await Promise.all([
+    isByName ? pageByName(session, criteria, sort, window) : pageByTime(session, criteria, sort, window),
+    countSchedules(session, criteria),
+  ]);
+  return { ids, matchCount };
+}

@@ -1,0 +1,53 @@
+// The timings that schedules have, without the schedules.
+import type { Session } from "../../database.ts";
+import { sql, type SQL } from "../../drizzle.ts";
+import { columnList, firstRows, instant } from "../../sql.ts";
+import { withCalendars } from "../calendars/versions.ts";
+import { dueAt } from "./due.ts";
+import { matching, schedulesBy, type Criteria } from "./matching.ts";
+import { timingFields, timingInForce, typesOf, type TimingFields } from "./stored.ts";
+
+/** A schedule that no node can fire stays due, and so comes to be among these. */
+export function isLongestDue({ now }: Session, count: number): SQL {
+  return sql`s.id = any (array(
+    select id from tickbook.schedules s where ${dueAt} <= ${now} order by ${dueAt}, id ${firstRows(count)}
+  ))`;
+}
+
+/** Every plain cron. The other timings are often each one's own, so of them only those that are overdue. */
+export async function listTimings(session: Session, condition: SQL): Promise<TimingFields[]> {
+  const timings = await session.query<TimingFields>(sql`
+    select distinct ${timingInForce} from tickbook.schedules s
+    where ${condition} and (timing_options is null or next_tick <= ${session.now})`);
+  return withCalendars(session, timings);
+}
+
+export interface TimingUse extends TimingFields {
+  /** Ticks up to and including this instant are skipped. */
+  disabledUntil: Date | null;
+  spreadMs: number | null;
+  count: number;
+}
+
+/**
+ * Of the schedules that will run again by themselves. One that is no plain cron counts only if it ticks by `upTo`.
+ * It reads one schedule in `oneIn`, always the same ones, and counts each as so many.
+ */
+export async function countTimings(
+  session: Session,
+  criteria: Criteria,
+  upTo: Date,
+  oneIn: number,
+): Promise<TimingUse[]> {
+  const columns = sql`${columnList(typesOf(timingFields))}, disabled_until, spread_ms`;
+  const sample = sql`select s.id from ${matching(session, criteria)} and hashint8(s.id) % ${oneIn}::integer = 0`;
+  const uses = await session.query<TimingUse>(sql`
+    select ${columns}, count(*)::integer * ${oneIn}::integer as count
+    from (
+      select ${timingInForce}, disabled_until, spread_ms from ${schedulesBy("id", sample)}
+      where retired_at is null and (disabled_at is null or disabled_until is not null)
+        and finished_at is null and (timing_options is null or next_tick <= ${instant(upTo)})
+    ) running
+    group by ${columns}`);
+  return withCalendars(session, uses);
+}
