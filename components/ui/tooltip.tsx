@@ -2,7 +2,10 @@
 
 import { clsx } from "clsx";
 import { Tooltip as Radix } from "radix-ui";
-import { useState, type ReactElement, type ReactNode } from "react";
+import { cloneElement, useState, type ReactElement, type ReactNode } from "react";
+
+/** A closed tooltip adds one attribute to its trigger, which the server writes itself: a list has hundreds of them. */
+const isOnServer = typeof window === "undefined";
 
 function Bubble({ children, className }: { children: ReactNode; className?: string }): ReactNode {
   return (
@@ -28,6 +31,7 @@ interface TooltipProps {
 
 /** For a child that can take the focus by itself, such as a link. */
 export function Tooltip({ content, children }: TooltipProps): ReactNode {
+  if (isOnServer) return cloneElement(children, { "data-state": "closed" } as object);
   return (
     <Radix.Root>
       <Radix.Trigger asChild>{children}</Radix.Trigger>
@@ -55,6 +59,12 @@ interface HintProps {
 /** Plain text with a tooltip that opens on hover, on focus and on a tap. */
 export function Hint({ content, className, children }: HintProps): ReactNode {
   const [open, setOpen] = useState(false);
+  const text = (
+    <span tabIndex={0} className={clsx("cursor-default rounded-xs", className)}>
+      {children}
+    </span>
+  );
+  if (isOnServer) return <Tooltip content={content}>{text}</Tooltip>;
   return (
     <Radix.Root open={open} onOpenChange={setOpen}>
       <Radix.Trigger
@@ -64,9 +74,7 @@ export function Hint({ content, className, children }: HintProps): ReactNode {
           setOpen(true);
         }}
       >
-        <span tabIndex={0} className={clsx("cursor-default rounded-xs", className)}>
-          {children}
-        </span>
+        {text}
       </Radix.Trigger>
       <Bubble>{content}</Bubble>
     </Radix.Root>

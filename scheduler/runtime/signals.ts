@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Database, Session } from "../../db/database.ts";
 import { outsideDeadline } from "../../db/deadline.ts";
 import { notify } from "../../db/queries/system/notify.ts";
@@ -14,6 +15,7 @@ export type Topic = (typeof topics)[number];
 const channel = "tickbook";
 const deafPollMs = 1000;
 const echoWaitMs = 1000;
+const headStartMs = 2;
 
 /** For a transaction whose end nobody here learns of. Every node hears it at the commit, this one too. */
 export function sendAtCommit(session: Session, sent: Iterable<Topic>): Promise<void> {
@@ -74,7 +76,7 @@ export class Signals {
 
   async #sendUnsent(): Promise<void> {
     // What this node does about the news goes to the database first.
-    await new Promise(setImmediate);
+    await (this.loop.isOn ? setTimeout(headStartMs) : setImmediate());
     while (this.#unsent.size > 0) {
       const payload = [this.#sender, ...this.#unsent].join(" ");
       this.#unsent.clear();
