@@ -66,8 +66,9 @@ async function megabytesOf(databaseUrl: string): Promise<number> {
 async function amongCrowd(arena: Arena, seat: Seat, count: number, size: string): Promise<Sample[]> {
   const { databaseUrl } = seat;
   await seat.prepare("storeCrowd", { count });
-  for (const step of [seedPast, noteFailures, "vacuum (analyze)", "checkpoint"])
+  for (const step of [seedPast, noteFailures, "vacuum (analyze)", "checkpoint"]) {
     await query(databaseUrl, step);
+  }
   const samples = await withServer(databaseUrl, async ({ url }) => {
     const taken: Sample[] = [];
     for (const [name, path] of Object.entries(lookups)) {
@@ -145,8 +146,9 @@ export const upgrade: Measure = {
           select 'schedule/' || key, 'noop', 'default', '0 0 * * *', 'UTC', 'strict', 'either', 'first', 'skip', 'skip', 60000,
                  true, now(), date_trunc('day', now(), 'UTC') + interval '1 day'
           from generate_series(1, ${arena.sized(million)}) key`;
-        for (const step of [seedSchedules, seedPast, "vacuum (analyze)", "checkpoint"])
+        for (const step of [seedSchedules, seedPast, "vacuum (analyze)", "checkpoint"]) {
           await query(databaseUrl, step);
+        }
         const began = performance.now();
         const { statements } = await watchStatements(databaseUrl, () => migrate(database));
         if (arena.options.statements) console.error(describeStatements(statements));

@@ -603,7 +603,7 @@ export const migrationFiles: { tag: string; lines: string[] }[] = [
       "CREATE INDEX \"jobs_finished_by_schedule\" ON \"tickbook\".\"jobs\" USING btree (\"schedule_name\",\"state\",\"scheduled_for\") WHERE schedule_name is not null and finished_at is not null;--> statement-breakpoint",
       "ALTER TABLE \"tickbook\".\"attempts\" ADD CONSTRAINT \"attempts_outcome\" CHECK (outcome in ('running', 'completed', 'failed', 'cancelled', 'crashed', 'interrupted', 'postponed')) NOT VALID;--> statement-breakpoint",
       "UPDATE \"tickbook\".\"jobs\" j SET \"source\" = h.\"source\" FROM \"tickbook\".\"history\" h WHERE h.\"job_id\" = j.\"id\" AND h.\"source\" <> 'tick' AND j.\"state\" <> 'Completed';--> statement-breakpoint",
-      "UPDATE \"tickbook\".\"schedules\" s SET \"swept_completed_tick\" = h.\"tick\" FROM (SELECT \"schedule_id\", max(\"scheduled_for\") AS \"tick\" FROM \"tickbook\".\"history\" WHERE \"final_state\" = 'Completed' GROUP BY 1) h WHERE h.\"schedule_id\" = s.\"id\";",
+      "UPDATE \"tickbook\".\"schedules\" s SET \"swept_completed_tick\" = h.\"tick\" FROM (SELECT \"schedule_id\", max(\"scheduled_for\") AS \"tick\" FROM \"tickbook\".\"history\" WHERE \"final_state\" = 'Completed' GROUP BY 1) h WHERE h.\"schedule_id\" = s.\"id\" AND NOT EXISTS (SELECT FROM \"tickbook\".\"jobs\" WHERE \"schedule_name\" = s.\"name\" AND \"state\" = 'Completed' AND \"scheduled_for\" >= h.\"tick\");",
       ""
     ]
   },

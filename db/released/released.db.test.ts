@@ -12,6 +12,7 @@ import { createDatabase } from "../database.ts";
 import { openEmbedded } from "../embedded.ts";
 import { migrate, migrations } from "../migrate.ts";
 import { connectToPostgres } from "../postgres/connect.ts";
+import { readScheduleFacts } from "../queries/jobs/running.ts";
 
 const dumps = readdirSync(import.meta.dirname).filter((name) => name.endsWith(".sql"));
 const connections = {
@@ -75,9 +76,10 @@ describe.each(["embedded", "postgres"] as const)("on %s", (kind) => {
     expect((await schedules.why(name, "2026-01-05T00:30:00Z")).message).toMatch(/^Skipped as missed/);
     expect(await schedules.replay(name, new Date("2026-01-05T00:30:00Z"))).toEqual({ jobId: "5" });
 
-    expect(
-      await database.query(sql`select swept_completed_tick as tick from tickbook.schedules where id = 1`),
-    ).toEqual([{ tick: new Date("2026-01-05T00:01:00Z") }]);
+    expect(await readScheduleFacts(database, name)).toMatchObject({
+      previousMs: Date.parse("2026-01-05T01:01:00Z"),
+    });
+    expect(await schedules.list({ q: "REPORTS/täglich 日" })).toMatchObject({ totalCount: 1 });
     expect(await database.query(sql`select source from tickbook.jobs where id = 3`)).toEqual([
       { source: "manual" },
     ]);
@@ -100,5 +102,17 @@ describe.each(["embedded", "postgres"] as const)("on %s", (kind) => {
     expect(
       await sessions.begin({ email: "admin@example.com", password: "correct horse battery" }),
     ).toBeTruthy();
+  });
+});
+
+test("a schedule whose last success the first release had swept still has it as its previous run", async () => {
+  const database = createDatabase(await connections.postgres());
+  onTestFinished(database.close);
+  await migrate(database, migrations.slice(0, 2));
+  await database.query(sql.raw(readFileSync(new URL("0001_access.sql", import.meta.url), "utf8")));
+  await database.query(sql`delete from tickbook.jobs where state = 'Completed'`);
+  await migrate(database);
+  expect(await readScheduleFacts(database, "reports/täglich 日次")).toMatchObject({
+    previousMs: Date.parse("2026-01-05T00:01:00Z"),
   });
 });

@@ -45,8 +45,9 @@ export async function startProvider() {
     });
     const handle = provider.callback();
     server.on("request", async (request, response) => {
-      if (state.isAwayFromServers && /^\/(token|me)/.test(request.url!))
+      if (state.isAwayFromServers && /^\/(token|me)/.test(request.url!)) {
         return void response.writeHead(503).end();
+      }
       if (!request.url!.startsWith("/interaction/")) return handle(request, response);
       if (request.method === "GET") {
         const form =

@@ -13,7 +13,7 @@ export interface StoredGate {
 
 const liveHolders = sql`
   select holder.* from json_to_recordset(g.holders) as holder (id text, claim integer), lateral (
-    select from tickbook.jobs where id = holder.id::bigint and claim = holder.claim and state = 'Processing' limit 1
+    select from tickbook.jobs where id = holder.id::bigint and claim = holder.claim and state || '' = 'Processing' limit 1
   ) live`;
 
 /** Gates are locked before jobs, and in key order. */

@@ -29,7 +29,7 @@ export function renewLeases(session: Session, claims: Claim[], leaseMs: number):
       update tickbook.jobs set lease_until = ${session.now} + ${milliseconds(leaseMs)}
       where id = any (array(
         select held.id from held, lateral (
-          select from tickbook.jobs where id = held.id and claim = held.claim and state = 'Processing'
+          select from tickbook.jobs where id = held.id and claim = held.claim and state || '' = 'Processing'
           for no key update skip locked
         ) ours
       ))
@@ -41,7 +41,7 @@ export function renewLeases(session: Session, claims: Claim[], leaseMs: number):
         when j.queue in (select name from tickbook.paused_queues) then 'paused'
       end as news
       from held left join lateral (
-        select * from tickbook.jobs where id = held.id and claim = held.claim and state = 'Processing' limit 1
+        select * from tickbook.jobs where id = held.id and claim = held.claim and state || '' = 'Processing' limit 1
       ) j on true
     ) checked
     where news is not null`);

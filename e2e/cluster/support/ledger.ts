@@ -53,8 +53,9 @@ function findLoss(
     if (schedule.catchUp !== "all") return;
   }
   if (job && isLive(job)) return `its job is still ${job.state}`;
-  if (job?.state === "Failed" && !journal.some(({ event }) => event === "start"))
+  if (job?.state === "Failed" && !journal.some(({ event }) => event === "start")) {
     return "its job is Failed, and never ran";
+  }
   if (schedule.overlap === "cancel" && job?.state !== "Completed") return;
   // A job whose nodes were all killed is Failed, for anyone to see.
   if (job?.state !== "Failed" && !journal.some(({ event }) => event === "end")) {
@@ -114,8 +115,9 @@ export class Ledger {
     const present = new Set(jobs.map(({ id }) => id));
     // Cleanup has taken these, so the state that was last seen is stale.
     for (const job of this.#jobs.values()) {
-      if (!present.has(job.id) && job.state !== "Deleted")
+      if (!present.has(job.id) && job.state !== "Deleted") {
         this.#jobs.set(job.id, { ...job, state: "Deleted" });
+      }
     }
     for (const job of jobs) this.#jobs.set(job.id, job);
   }

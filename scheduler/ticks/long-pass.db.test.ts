@@ -1,0 +1,43 @@
+import { expect, inject, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../db/open.ts";
+import { createDatabase } from "../../test/postgres.ts";
+import { consoleLogger } from "../logger.ts";
+import { realClock } from "../runtime/clock.ts";
+import { createContext } from "../runtime/context.ts";
+import { endPauses } from "../schedules/enabling.ts";
+import { assemble, checkSettings } from "../tickbook.ts";
+import { makePass } from "./pass.ts";
+
+test("a pass that outlasts the grace misses none of its own ticks, nor those that come meanwhile", async () => {
+  let nowMs = Date.parse("2026-01-05T00:00:00Z");
+  const clock = { ...realClock, elapsedMs: () => nowMs };
+  const database = await openDatabase({
+    databaseUrl: await createDatabase(inject("postgresUrl")),
+    now: () => new Date(nowMs),
+  });
+  onTestFinished(database.close);
+  const { schedules } = assemble(database, {}, clock).tickbook;
+  const common = { job: "noop", grace: "10s", overlap: "allow" } as const;
+  await schedules.upsertMany(
+    Array.from({ length: 6000 }, (_, index) => ({ ...common, name: `s${index}`, cron: "0 1 * * *" })),
+  );
+  await schedules.upsert({ ...common, name: "later", cron: "5 0 1 * * *" });
+  nowMs += 3_599_000;
+  // Its first tick is that of the crowd, and it is the last in line.
+  await schedules.upsert({ ...common, name: "lone", cron: "* * * * * *" });
+  nowMs += 1000;
+
+  const context = createContext({
+    database,
+    clock,
+    settings: checkSettings({}),
+    logger: consoleLogger,
+    types: new Map(),
+  });
+  const began = nowMs;
+  await makePass(context, endPauses, () => Boolean((nowMs += 2000)));
+  await makePass(context, endPauses, () => true);
+
+  expect(nowMs - began).toBeGreaterThan(20_000);
+  expect(await schedules.counts()).toMatchObject({ running: 6002, unmade: 0 });
+});
