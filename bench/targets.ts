@@ -1,5 +1,6 @@
 import { questions } from "./measures/book.ts";
 import { requests } from "./measures/dashboard.ts";
+import { lookups } from "./measures/million.ts";
 import { summarise, type Result, type Summary } from "./results.ts";
 
 type Rows = [measure: string, ...rows: string[]];
@@ -45,19 +46,12 @@ function limit(goal: string, [measure, ...rows]: Rows, unit: string, most: numbe
 }
 
 const ours = (measure: string): Rows => [measure, "tickbook"];
-const tuned = (measure: string): Rows => [measure, "tickbook-tuned"];
-const tunedPeers: Rows = ["burst", "pg-boss-tuned", "graphile-tuned"];
 const pages = Object.keys(requests);
 
 export const targets: Target[] = [
-  ratio("burst, tuned: at most 1/5 of the best tuned peer", tuned("burst"), tunedPeers, 1 / 5),
-  ratio("burst, tuned: aim for 1/10", tuned("burst"), tunedPeers, 1 / 10),
-  ratio(
-    "burst, defaults: at most 1/10 of the best peer",
-    ours("burst"),
-    ["burst", "pg-boss", "graphile"],
-    1 / 10,
-  ),
+  ratio("burst: at most twice bare SQL", ours("burst"), ["burst", "bare-sql"], 2),
+  ratio("burst: at most 1/10 of the best peer", ours("burst"), ["burst", ...peers], 1 / 10),
+  limit("burst: the embedded database under 450 MB", ["burst", "tickbook-embedded"], "MB", 450),
   ...["burst", "drain", "latency"].map((measure) =>
     ratio(
       `${measure}: at most 1.1 times the earlier commit`,
@@ -79,9 +73,29 @@ export const targets: Target[] = [
   ratio("huge: at most 12 times the burst", ours("huge"), ours("burst"), 12),
   limit("huge: the worker under 300 MB", ours("huge"), "MB", 300),
   ratio("single: no later than the best peer", ours("single"), ["single", ...peers], 1),
-  ratio("drain: at most 1/1.3 of tuned pg-boss's time", tuned("drain"), ["drain", "pg-boss-tuned"], 1 / 1.3),
-  ratio("drain: aim to pass tuned Graphile Worker", tuned("drain"), ["drain", "graphile-tuned"], 1),
-  ratio("latency: within 1.5 times the best peer", ours("latency"), ["latency", ...peers], 1.5),
+  limit("single: the worker under 100 MB", ours("single"), "MB", 100),
+  ratio("drain: faster than the best peer", ours("drain"), ["drain", ...peers], 1),
+  ratio("latency: no later than the best peer", ours("latency"), ["latency", ...peers], 1),
+  ratio("list: half the earlier commit's time", ours("list"), ["list", "tickbook-before"], 1 / 2),
+  ...Object.keys(lookups).map((row) =>
+    ratio(
+      `a million, ${row}: within 3 times, or under 150 ms`,
+      ["crowd", `${row}, a million`],
+      ["crowd", `${row}, 10,000`],
+      3,
+      150,
+    ),
+  ),
+  ratio("flood: at most 120 times the burst", ours("flood"), ours("burst"), 120),
+  limit("flood: the every-second schedule misses nothing", ours("flood"), "missed by it", 0),
+  ...[2, 20].map((ms) =>
+    ratio(
+      `nodes: three do no less than one, at ${ms} ms`,
+      ["nodes", `3 at ${ms} ms`],
+      ["nodes", `1 at ${ms} ms`],
+      1,
+    ),
+  ),
   ratio(
     "register: at most 1/8 of pg-boss's time",
     ours("register"),

@@ -94,6 +94,9 @@ async function fire(
     await contender.storeLone!();
   }
 
+  // Whether memory is flat shows in how much of its peak a large burst has taken early on.
+  await tally.reach(Math.ceil(count / 10), tick + waitMs);
+  const earlyMemory = count > 100_000 && { "MB after a tenth": peakMemory() };
   const finished = await tally.reach(count, tick + waitMs);
   const lateness = tally.startedAt.map((startedAt) => (startedAt || now()) - tick);
   const stored = !finished || (await outcomesStored(now() + waitMs));
@@ -105,6 +108,7 @@ async function fire(
     beside: {
       ...(finished ? count > 1 && { "ms p50": percentile(lateness, 50) } : { started: tally.started }),
       MB: peakMemory(),
+      ...earlyMemory,
     },
     fault: tally.fault ?? early ?? (stored ? undefined : "outcomes were not stored"),
   };

@@ -36,6 +36,11 @@ const troubleRetryMs = 1000;
 /** A handler that lost its lease by blocking the event loop is often all but done. */
 const lostLeaseGraceMs = 2000;
 
+/** Further digits are noise, and a batch of outcomes sends each as text. */
+function toATenth(ms: number): number {
+  return Math.round(ms * 10) / 10;
+}
+
 /** One claim of one job, from the claim until its outcome is known. What it does is in steps.ts. */
 export class Attempt {
   readonly job: ClaimedJob;
@@ -224,11 +229,11 @@ export class Attempt {
     const { id, claim } = this.job;
     const startedMs = this.#startedMs;
     if (startedMs === undefined) return this.#host.onEnd(this, verdict && { id, claim, ...verdict });
-    const ranMs = this.context.clock.elapsedMs() - startedMs;
+    const ranMs = toATenth(this.context.clock.elapsedMs() - startedMs);
     const final = this.#overrule?.(verdict!) ?? verdict!;
     // An SDK's processors are the user's code.
     orElse(() => this.span?.end(final), undefined);
     this.span = undefined;
-    this.#host.onEnd(this, { id, claim, waitedMs: startedMs - this.claimedMs, ranMs, ...final });
+    this.#host.onEnd(this, { id, claim, waitedMs: toATenth(startedMs - this.claimedMs), ranMs, ...final });
   }
 }
