@@ -41,7 +41,10 @@ test("a first sign-in leads back to the page, a changed group changes the role, 
   await expect(page.getByRole("row", { name: /ada@example/ })).toContainText("Admin");
 
   hire(company, "ada", ["staff"]);
-  await expect.poll(async () => (await page.goto(`${company.url}/access`))!.status()).toBe(403);
+  // An open page would reload by itself, in a race with the test's own navigation.
+  await page.goto(`${company.url}/api/live`);
+  const statusOf = (url: string) => fetch(url).then(({ status }) => status);
+  await expect.poll(() => page.evaluate(statusOf, `${company.url}/access`)).toBe(403);
 
   await page.goto(`${company.url}/recurring`);
   company.provider.people.delete("ada");

@@ -198,20 +198,13 @@ test("queues are paused with a note and an end, and nodes and the timeline are s
 });
 
 test("--all acts on what matches, and replay runs a tick that it skipped", async () => {
-  expect(await json("disable", "--all", "--search", "often")).toEqual({ affected: 1, unchanged: 0 });
+  await product.api("PUT", `recurring/${restIdOf("sought")}`, { cron: "* * * * * *", job: "often" });
+  expect(await json("disable", "--all", "--search", "sought")).toEqual({ affected: 1, unchanged: 0 });
   const skipped = async () =>
-    (await json("history", "often")).items.find((entry: { skipped: boolean }) => entry.skipped);
-  await expect
-    .poll(
-      async () => (
-        await json("enable", "--all", "--search", "often"),
-        await json("disable", "often"),
-        skipped()
-      ),
-    )
-    .toBeDefined();
-  await run("enable", "often");
-  expect((await run("replay", "often", (await skipped()).scheduledFor, "--wait")).stdout).toMatch(
+    (await json("history", "sought")).items.find((entry: { skipped: boolean }) => entry.skipped);
+  await expect.poll(skipped).toBeDefined();
+  expect(await json("enable", "--all", "--search", "sought")).toEqual({ affected: 1, unchanged: 0 });
+  expect((await run("replay", "sought", (await skipped()).scheduledFor, "--wait")).stdout).toMatch(
     /is Completed/,
   );
 });

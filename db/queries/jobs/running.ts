@@ -25,7 +25,9 @@ export function scheduleFacts(name: SQL, mostBytes: number): SQL {
     )
     from tickbook.schedules s left join lateral (
       select scheduled_for, result from tickbook.jobs run
-      where s.entry_count > 1 and schedule_name = s.name and state = 'Completed' and finished_at is not null
+      where s.entry_count > 1 and schedule_name = s.name and finished_at is not null
+        -- A literal would admit the index of expiring jobs, which a plan that was made on a small table reads whole.
+        and state = (select 'Completed')
         -- Not one of a removed schedule that had this name.
         and created_at >= coalesce(s.created_at, created_at)
       order by scheduled_for desc
