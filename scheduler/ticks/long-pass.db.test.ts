@@ -18,11 +18,14 @@ test("a pass that outlasts the grace misses none of its own ticks, nor those tha
   onTestFinished(database.close);
   const { schedules } = assemble(database, {}, clock).tickbook;
   const common = { job: "noop", grace: "10s", overlap: "allow" } as const;
-  await schedules.upsertMany(
-    Array.from({ length: 6000 }, (_, index) => ({ ...common, name: `s${index}`, cron: "0 1 * * *" })),
-  );
+  const crowd = (prefix: string, length: number) =>
+    Array.from({ length }, (_, index) => ({ ...common, name: prefix + index, cron: "0 1 * * *" }));
+  await schedules.upsertMany(crowd("old", 6000));
   await schedules.upsert({ ...common, name: "later", cron: "5 0 1 * * *" });
-  nowMs += 3_599_000;
+  nowMs += 3_598_000;
+  // Stored so near their tick, these look like frequent ones.
+  await schedules.upsertMany(crowd("new", 2000));
+  nowMs += 1000;
   // Its first tick is that of the crowd, and it is the last in line.
   await schedules.upsert({ ...common, name: "lone", cron: "* * * * * *" });
   nowMs += 1000;
@@ -39,5 +42,5 @@ test("a pass that outlasts the grace misses none of its own ticks, nor those tha
   await makePass(context, endPauses, () => true);
 
   expect(nowMs - began).toBeGreaterThan(20_000);
-  expect(await schedules.counts()).toMatchObject({ running: 6002, unmade: 0 });
+  expect(await schedules.counts()).toMatchObject({ running: 8002, unmade: 0 });
 });

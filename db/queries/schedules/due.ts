@@ -38,7 +38,7 @@ export async function findDue(
 
 /**
  * Those that cannot wait for the end of a pass that began at `sinceMs`: the due ones that tick most often, and the ones
- * that have fallen due last.
+ * that have fallen due last. One that was due at the start is judged as of then, as it would be in its turn.
  */
 export async function findPressing(
   session: Session,
@@ -47,14 +47,16 @@ export async function findPressing(
   environment?: string,
 ): Promise<DueSchedule[]> {
   const { now } = session;
+  const since = instant(new Date(sinceMs));
+  const judgedAt = sql`case when ${dueAt} <= ${since} then ${since} else ${now} end`;
   const due = await session.query<DueSchedule>(sql`
-    select ${passColumns}, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(now)} as now_ms
+    select ${passColumns}, ${inMilliseconds(dueAt)} as due_at_ms, ${inMilliseconds(judgedAt)} as now_ms
     from tickbook.schedules s
     where ${allOf(isHomeOf(environment))} and id = any (array(
       (select id from tickbook.schedules where next_tick - cursor <= interval '1 minute' and next_tick <= ${now}
        order by next_tick desc, cursor desc ${firstRows(limit)})
       union all
-      (select id from tickbook.schedules s where ${dueAt} > ${instant(new Date(sinceMs))} and ${dueAt} <= ${now}
+      (select id from tickbook.schedules s where ${dueAt} > ${since} and ${dueAt} <= ${now}
        order by ${dueAt} desc ${firstRows(limit)})
     ))`);
   return withCalendars(session, due);
