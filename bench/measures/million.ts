@@ -121,11 +121,15 @@ export const flood: Measure = {
       const [beside] = await query<Record<string, number>>(
         seat.databaseUrl,
         `select extract(epoch from max(h.created_at - h.scheduled_for) filter (where name <> 'lone'))::float8 as "s to settle",
-                coalesce(sum(skipped_count) filter (where name <> 'lone'), 0)::float8 as skipped,
-                count(*) filter (where name = 'lone' and skip_reason is null)::float8 as "runs of the lone one",
-                coalesce(sum(skipped_count) filter (where name = 'lone' and skip_reason = 'missed'), 0)::float8 as "missed by it",
-                coalesce(sum(skipped_count) filter (where name = 'lone' and skip_reason <> 'missed'), 0)::float8 as "otherwise skipped by it"
-         from tickbook.history h join tickbook.schedules s on s.id = h.schedule_id`,
+                coalesce(sum(ticks) filter (where name <> 'lone' and skip_reason is not null), 0)::float8 as skipped,
+                sum(ticks) filter (where name = 'lone' and skip_reason is null)::float8 as "runs of the lone one",
+                coalesce(sum(ticks) filter (where name = 'lone' and skip_reason = 'missed'), 0)::float8 as "missed by it",
+                coalesce(sum(ticks) filter (where name = 'lone' and skip_reason <> 'missed'), 0)::float8 as "otherwise skipped by it"
+         from (
+           select schedule_id, created_at, scheduled_for, skip_reason, greatest(skipped_count, 1) as ticks from tickbook.history
+           union all
+           select schedule_id, created_at, scheduled_for, skip_reason, tick_count from tickbook.book
+         ) h join tickbook.schedules s on s.id = h.schedule_id`,
       );
       return { ...sample, beside: { ...sample.beside, ...beside } };
     }),

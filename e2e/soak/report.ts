@@ -98,7 +98,7 @@ export function printReport({ samples, accounts, book }: Result): void {
   const { due, run, skipped, lost, doubled, rerun } = accounts;
   printLevels(samples);
   console.log(`\nTicks, after: ${describeMishaps(samples.flatMap(({ mishaps }) => mishaps))}`);
-  printRow(["", "Counted", "In the book"]);
+  printRow(["", "Counted", "The book"]);
   printRow(["Due", number(due), number(book.due)]);
   printRow(["Run", number(run), number(book.run)], `${number(rerun)} of them started again after a crash`);
   printRow(["Skipped", number(skipped), number(book.skipped)]);
