@@ -1,6 +1,8 @@
 import { createDatabase } from "../../db/database.ts";
 import { migrate, migrations } from "../../db/migrate.ts";
 import { connectToPostgres } from "../../db/postgres/connect.ts";
+import { allEntries } from "../../db/queries/book/entries.ts";
+import { compile } from "../../db/sql.ts";
 import { query, type Arena, type Seat } from "../arena.ts";
 import type { Sample } from "../sample.ts";
 import { describeStatements, watchStatements } from "../statements.ts";
@@ -121,15 +123,11 @@ export const flood: Measure = {
       const [beside] = await query<Record<string, number>>(
         seat.databaseUrl,
         `select extract(epoch from max(h.created_at - h.scheduled_for) filter (where name <> 'lone'))::float8 as "s to settle",
-                coalesce(sum(ticks) filter (where name <> 'lone' and skip_reason is not null), 0)::float8 as skipped,
-                sum(ticks) filter (where name = 'lone' and skip_reason is null)::float8 as "runs of the lone one",
-                coalesce(sum(ticks) filter (where name = 'lone' and skip_reason = 'missed'), 0)::float8 as "missed by it",
-                coalesce(sum(ticks) filter (where name = 'lone' and skip_reason <> 'missed'), 0)::float8 as "otherwise skipped by it"
-         from (
-           select schedule_id, created_at, scheduled_for, skip_reason, greatest(skipped_count, 1) as ticks from tickbook.history
-           union all
-           select schedule_id, created_at, scheduled_for, skip_reason, tick_count from tickbook.book
-         ) h join tickbook.schedules s on s.id = h.schedule_id`,
+                coalesce(sum(tick_count) filter (where name <> 'lone' and skip_reason is not null), 0)::float8 as skipped,
+                sum(tick_count) filter (where name = 'lone' and skip_reason is null)::float8 as "runs of the lone one",
+                coalesce(sum(tick_count) filter (where name = 'lone' and skip_reason = 'missed'), 0)::float8 as "missed by it",
+                coalesce(sum(tick_count) filter (where name = 'lone' and skip_reason <> 'missed'), 0)::float8 as "otherwise skipped by it"
+         from ${compile(allEntries).sql} h join tickbook.schedules s on s.id = h.schedule_id`,
       );
       return { ...sample, beside: { ...sample.beside, ...beside } };
     }),

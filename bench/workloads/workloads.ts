@@ -95,8 +95,9 @@ async function fire(
   }
 
   // Whether memory is flat shows in how much of its peak a large burst has taken early on.
-  await tally.reach(Math.ceil(count / 10), tick + waitMs);
-  const earlyMemory = count > 100_000 && { "MB after a tenth": peakMemory() };
+  const isLarge = count > 100_000;
+  if (isLarge) await tally.reach(Math.ceil(count / 10), tick + waitMs);
+  const earlyMemory = isLarge && { "MB after a tenth": peakMemory() };
   const finished = await tally.reach(count, tick + waitMs);
   const lateness = tally.startedAt.map((startedAt) => (startedAt || now()) - tick);
   const stored = !finished || (await outcomesStored(now() + waitMs));
